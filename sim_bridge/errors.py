@@ -1,0 +1,20 @@
+"""The one exception that bad input raises, and the wording that its messages share."""
+
+import difflib
+from collections.abc import Iterable
+
+_MOST_CHOICES_LISTED = 20
+
+
+class SimBridgeError(Exception):
+    """Input or a request that cannot be used. The message gives the place, the cause and the way out."""
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    """The sentences that follow a wrong name: the nearest right one, and all of them where they are few."""
+    names = sorted(choices)
+    if not names:
+        return "There are none."
+    sentences = [f"Did you mean '{name}'?" for name in difflib.get_close_matches(wrong[:200], names, n=1, cutoff=0.5)]
+    more = ", ..." if len(names) > _MOST_CHOICES_LISTED else "."
+    return " ".join([*sentences, f"Choices: {', '.join(names[:_MOST_CHOICES_LISTED])}{more}"])

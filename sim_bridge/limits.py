@@ -1,0 +1,21 @@
+"""Sizes past which input is refused. All are far above real use; docs/limits.md lists them."""
+
+MAX_FILE_BYTES = 16 * 2**20
+"""A description (before and after xacro), a config file or a lidar profile."""
+MAX_NESTING = 64
+"""Levels of XML elements or of YAML collections."""
+MAX_XACRO_SECONDS = 1.5
+"""Processor time for one xacro expansion."""
+MAX_LINKS = 2000
+MAX_CHAIN_LINKS = 250
+"""Links between a robot's root and any tip."""
+MAX_MESH_BYTES = 512 * 2**20
+MAX_TRIANGLES = 5_000_000
+"""In one mesh file."""
+MAX_IMAGE_SIDE = 8192
+MAX_RAYS = 4_000_000
+"""In one scan."""
+MAX_RATE_HZ = 100_000.0
+MAX_DELAY_SECONDS = 10.0
+MAX_SNAPSHOT_BYTES = 256 * 2**20
+"""Unpacked."""
