@@ -1,0 +1,56 @@
+"""Fixtures and hooks for the whole suite. Helper modules are in test/support/."""
+
+import fcntl
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+DOMAIN_IDS = range(1, 81)
+
+
+def pytest_collection_modifyitems(items):
+    missing = [name for name in ("launch_ros", "controller_manager") if not _is_installed_ros_package(name)]
+    if missing:
+        skip = pytest.mark.skip(reason=f"needs a sourced ROS 2 Jazzy with {' and '.join(missing)}")
+        for item in items:
+            if item.get_closest_marker("ros"):
+                item.add_marker(skip)
+
+
+def _is_installed_ros_package(name):
+    prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+    return any(Path(prefix, "share/ament_index/resource_index/packages", name).exists() for prefix in prefixes)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of sample robots and benchmark scenes, beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip(f"needs the sample files in {folder}")
+    return folder
+
+
+@pytest.fixture
+def ros_env():
+    """An environment for subprocesses whose DDS traffic stays on this machine, in a domain that no other test has.
+
+    A file lock holds the domain against other pytest processes. The domain that was taken longest ago comes
+    first, so that a process left over from one test does not meet the next.
+    """
+    locks = Path(tempfile.gettempdir(), f"sim_bridge-test-domains-{os.getuid()}")
+    locks.mkdir(exist_ok=True)
+    paths = {domain: locks / str(domain) for domain in DOMAIN_IDS}
+    for domain in sorted(paths, key=lambda d: paths[d].stat().st_mtime if paths[d].exists() else 0):
+        with paths[domain].open("a") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                continue
+            paths[domain].touch()
+            inherited = {k: v for k, v in os.environ.items() if k not in {"ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"}}
+            yield {**inherited, "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_DOMAIN_ID": str(domain)}
+            return
+    pytest.fail(f"all {len(DOMAIN_IDS)} ROS domains for tests are in use")
