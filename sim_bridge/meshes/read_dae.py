@@ -1,0 +1,88 @@
+"""COLLADA, through pycollada. trimesh's wrapper of it loses the unit, and every shape whose material is broken."""
+
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import collada
+import numpy as np
+from lxml import etree
+from PIL import Image
+
+from sim_bridge.meshes.files import SideFiles
+from sim_bridge.meshes.patch import Material, Patch, opaque
+from sim_bridge.meshes.textures import IMAGE_ERRORS, pixels_of
+
+_UNUSED = ("asset", "lines", "linestrips", "library_animations", "instance_light", "instance_camera")
+_SURFACES = ("triangles", "polylist", "polygons", "tristrips", "trifans")
+
+
+def read_dae(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
+    """Every surface that the scene places. As in RViz, the unit is applied and `up_axis` is not."""
+    root = etree.fromstring(data.lstrip(), etree.XMLParser(huge_tree=True, resolve_entities=False))
+    unit = root.find("{*}asset/{*}unit[@meter]")
+    metres = 1.0 if unit is None else float(unit.attrib["meter"].replace(",", "."))
+    to_metres = np.diag([metres, metres, metres, 1.0])
+    document = _load_document(root)
+
+    @cache
+    def material_of(material: Any) -> Material:
+        return Material() if material is None else _read_effect(material.effect, side_files)
+
+    for geometry in _placed_geometries(document):
+        for primitive in geometry.original.primitives:
+            triangles = primitive.triangleset() if isinstance(primitive, collada.polylist.Polylist) else primitive
+            if len(triangles) == 0:
+                continue
+            binding = geometry.materialnodebysymbol.get(primitive.material)
+            yield Patch(
+                positions=triangles.vertex[triangles.vertex_index],
+                normals=None if triangles.normal is None else triangles.normal[triangles.normal_index],
+                uv=triangles.texcoordset[0][triangles.texcoord_indexset[0]] if triangles.texcoordset else None,
+                material=material_of(None if binding is None else binding.target),
+                transform=to_metres @ geometry.matrix,
+            )
+
+
+def _load_document(root: etree._Element) -> Any:
+    """pycollada drops a whole shape for a fault in any detail of it, so details that can be spared are removed."""
+    etree.strip_elements(root, *(f"{{*}}{tag}" for tag in _UNUSED))
+    _remove([e for e in root.iter(*(f"{{*}}{tag}" for tag in _SURFACES)) if not e.findtext("{*}p", "").strip()])
+    document = _parse(root)
+    unbound = [e for e in root.iter("{*}instance_material") if e.get("target", "")[1:] not in document.materials]
+    if unbound:
+        _remove(unbound)
+        document = _parse(root)
+    for geometry in root.iter("{*}geometry"):
+        has_surface = next(geometry.iter(*(f"{{*}}{tag}" for tag in _SURFACES)), None) is not None
+        if has_surface and geometry.get("id") not in document.geometries:
+            causes = "; ".join(error.msg for error in document.errors[:3])
+            raise ValueError(f"geometry '{geometry.get('id')}' on line {geometry.sourceline} is broken ({causes})")
+    return document
+
+
+def _parse(root: etree._Element) -> Any:
+    return collada.Collada(io.BytesIO(etree.tostring(root)), ignore=[collada.common.DaeError])
+
+
+def _remove(elements: list[Any]) -> None:
+    for element in elements:
+        element.getparent().remove(element)
+
+
+def _placed_geometries(document: Any) -> Iterator[Any]:
+    """The scene's shapes, skinned ones in their bind pose."""
+    for scene in document.scenes[:1] if document.scene is None else [document.scene]:
+        yield from scene.objects("geometry")
+        yield from (skin.geometry for skin in scene.objects("controller") if hasattr(skin, "geometry"))
+
+
+def _read_effect(effect: Any, side_files: SideFiles) -> Material:
+    if not isinstance(effect.diffuse, collada.material.Map):
+        return Material(None if effect.diffuse is None else opaque(effect.diffuse))
+    if data := side_files.read(effect.diffuse.sampler.surface.image.path or ""):
+        with suppress(*IMAGE_ERRORS):
+            return Material(texture=pixels_of(Image.open(io.BytesIO(data))))
+    return Material()
