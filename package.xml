@@ -1,0 +1,56 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>sim_bridge</name>
+  <version>0.1.0</version>
+  <description>A ROS 2 simulator on MuJoCo that runs a robot's URDF as it is, with no GPU.</description>
+  <maintainer email="maintainers@users.noreply.simbridge.example">Simbridge maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>controller_manager</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>rviz2</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>sensor_msgs_py</exec_depend>
+  <exec_depend>sim_bridge_control</exec_depend>
+  <exec_depend>sim_bridge_msgs</exec_depend>
+  <exec_depend>simulation_interfaces</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>tf2_ros_py</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
+  <exec_depend>xacro</exec_depend>
+
+  <!-- requirements.txt has the least versions of these, some newer than Ubuntu's, and coacd, which has no rosdep key. -->
+  <exec_depend>python3-collada</exec_depend>
+  <exec_depend>python3-lxml</exec_depend>
+  <exec_depend>python3-mujoco-pip</exec_depend>
+  <exec_depend>python3-numba</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-platformdirs</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-ruamel.yaml</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-trimesh-pip</exec_depend>
+  <exec_depend>python3-typer</exec_depend>
+
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-yourdfpy-pip</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
