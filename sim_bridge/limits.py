@@ -1,11 +1,16 @@
 """Sizes past which input is refused. All are far above real use; docs/limits.md lists them."""
 
 MAX_FILE_BYTES = 16 * 2**20
-"""A description (before and after xacro), a config file or a lidar profile."""
+"""A description, before and after xacro."""
+MAX_YAML_BYTES = 256 * 2**10
+"""A config file or a lidar profile."""
+MAX_YAML_VALUES = 100_000
+"""With aliases expanded."""
 MAX_NESTING = 64
 """Levels of XML elements or of YAML collections."""
 MAX_XACRO_SECONDS = 1.5
 """Processor time for one xacro expansion."""
+MAX_XACRO_MEMORY_BYTES = 2**30
 MAX_LINKS = 2000
 MAX_CHAIN_LINKS = 250
 """Links between a robot's root and any tip."""

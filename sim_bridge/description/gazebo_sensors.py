@@ -1,0 +1,211 @@
+"""Gazebo's sensors, Classic and current, rewritten as the tags of the matching devices.
+
+Defaults are SDFormat's and those of gazebo_ros_pkgs, so that a sensor which says little behaves as it did there.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any
+
+import numpy as np
+
+from sim_bridge.description.devices import DeviceTag
+from sim_bridge.description.elements import Element
+from sim_bridge.description.gazebo import is_classic, not_simulated, pick, remap
+from sim_bridge.description.joints import Joint
+from sim_bridge.description.links import Link
+from sim_bridge.frames import Pose
+from sim_bridge.notes import Notes
+from sim_bridge.settings import NonNegative, Number, Positive, Raw, Settings, counted
+
+
+class _Common(Settings):
+    update_rate: NonNegative = 0
+    pose: Annotated[tuple[Number, ...], counted(6)] = (0, 0, 0, 0, 0, 0)
+
+
+class _Sweep(Settings):
+    samples: Positive = 1
+    resolution: Positive = 1
+    min_angle: Number = 0
+    max_angle: Number = 0
+
+
+class _Noise(Settings):
+    mean: Number = 0
+    stddev: NonNegative = 0
+    bias_mean: Number = 0
+    precision: NonNegative = 0
+
+
+class _Sensor:
+    """One `<sensor>`, with what all kinds have in common worked out."""
+
+    def __init__(self, element: Element, link: str, notes: Notes) -> None:
+        self.element, self.link, self.notes = element, link, notes
+        self.name = element.get("name") or link
+        self.plugin = next(filter(is_classic, element.all("plugin")), None)
+        common = pick(element, _Common, update_rate="update_rate", pose="pose")
+        self.rate = common.update_rate or None
+        in_degrees = (tag := element.first("pose")) and tag.get("degrees").lower() in ("true", "1")
+        self.pose = (*common.pose[:3], *(np.radians(common.pose[3:]) if in_degrees else common.pose[3:]))
+        self.frame = element.text_of(
+            "plugin/frame_name", "plugin/frameName", "gz_frame_id", "ignition_frame_id", "frame_id"
+        )
+
+    def topic(self, classic: str, current: str) -> str:
+        """The plugin's topic `classic` after remapping; else the sensor's own, or `current` under its name."""
+        if self.plugin:
+            remapped = self.plugin.first("ros")
+            return remap(self.plugin, classic if remapped else self.plugin.text_of("topicName", default=classic))
+        return self.element.text_of("topic").strip("/") or f"{self.name}/{current}".strip("/")
+
+    def tag(self, kind: str, **values: Any) -> DeviceTag:
+        moved = not Pose.from_rpy(self.pose[:3], self.pose[3:]).is_near(Pose())
+        frame = self.frame or (f"{self.link}_{self.name}_frame" if moved else None)
+        common = {"update_rate": self.rate, "pose": self.pose, "frame_id": frame}
+        raw = Raw.at(self.element.place, _without_blanks(common | values))
+        return DeviceTag(kind, self.link, self.element.place, raw, gazebo_name=self.name)
+
+
+def _without_blanks(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: _without_blanks(value) if isinstance(value, dict) else value
+        for key, value in values.items()
+        if value is not None and value != ""
+    }
+
+
+def _lidar(sensor: _Sensor) -> Iterator[DeviceTag]:
+    rays = sensor.element.first("lidar", "ray") or sensor.element.child("lidar")
+    sweeps = [
+        pick(rays, _Sweep, **{key: f"scan/{direction}/{key}" for key in _Sweep.model_fields})
+        for direction in ("horizontal", "vertical")
+    ]
+    columns, rows = (max(1, round(sweep.samples * sweep.resolution)) for sweep in sweeps)
+    output = sensor.element.text_of("plugin/output_type", default="PointCloud2" if sensor.plugin else "")
+    if sensor.plugin and not sensor.plugin.first("output_type") and "ray_sensor" not in sensor.plugin.get("filename"):
+        output = "PointCloud2" if rows > 1 else "LaserScan"
+    if output.endswith("Range"):
+        not_simulated(sensor.notes, sensor.element.place, f"sensor '{sensor.name}' (sensor_msgs/Range)")
+        return
+    profile = {
+        "rate_hz": sensor.rate or 10,
+        "range_m": (rays.text_of("range/min", default="0"), rays.text_of("range/max", default="100")),
+        "columns": columns,
+        "horizontal_deg": sorted(map(math.degrees, (sweeps[0].min_angle, sweeps[0].max_angle))),
+        "rows": rows,
+        "vertical_deg": sorted(map(math.degrees, (sweeps[1].min_angle, sweeps[1].max_angle))),
+    }
+    shared = {"profile": profile, "noise": rays.text_of("noise/stddev"), "motion_distortion": False}
+    topic = sensor.topic("~/out", "scan")
+    if sensor.plugin:
+        yield sensor.tag("lidar", topic=topic, sensor_dimension_num=2 if "LaserScan" in output else 3, **shared)
+    else:
+        yield sensor.tag("lidar", topic=topic, sensor_dimension_num=2, **shared)
+        yield sensor.tag("lidar", topic=f"{topic}/points", sensor_dimension_num=3, **shared)
+
+
+def _cameras(sensor: _Sensor) -> Iterator[DeviceTag]:
+    kind, element = sensor.element.get("type"), sensor.element
+    camera = element.child("camera")
+    near, far = camera.text_of("clip/near", default="0.1"), camera.text_of("clip/far", default="100")
+    coefficients = [camera.text_of(f"distortion/{name}", default="0") for name in ("k1", "k2", "p1", "p2", "k3")]
+    shared = {
+        "update_rate": sensor.rate or 30,
+        "frame_id": camera.text_of("optical_frame_id", default=sensor.frame),
+        "horizontal_fov_rad": camera.text_of("horizontal_fov", default="1.047"),
+        "image": {
+            "width": camera.text_of("image/width", default="320"),
+            "height": camera.text_of("image/height", default="240"),
+        },
+        "intrinsics": {key: camera.text_of(f"lens/intrinsics/{key}") for key in ("fx", "fy", "cx", "cy")},
+    }
+    colour = shared | {"clip": {"near": near, "far": far}, "noise": camera.text_of("noise/stddev")}
+    depth_clip = {
+        "near": element.text_of("plugin/min_depth", "camera/depth_camera/clip/near", default=near),
+        "far": element.text_of("plugin/max_depth", "camera/depth_camera/clip/far", default=far),
+    }
+    depth = shared | {"clip": depth_clip}
+    if kind == "camera":
+        colour["distortion"] = coefficients
+
+    if sensor.plugin:
+        base = sensor.plugin.text_of("camera_name", "cameraName", default=sensor.name)
+        names = ("image_raw", "camera_info", "depth/image_raw", "depth/camera_info", "points")
+        image, info, depth_image, depth_info, points = (remap(sensor.plugin, f"{base}/{name}") for name in names)
+    else:
+        base = sensor.topic("", "" if kind == "rgbd_camera" else "image")
+        image, depth_image = (f"{base}/image", f"{base}/depth_image") if kind == "rgbd_camera" else (base, base)
+        beside = f"{image.rpartition('/')[0]}/camera_info"
+        info = depth_info = camera.text_of("camera_info_topic", default=beside).strip("/")
+        points = f"{base}/points"
+    has_colour = kind in ("camera", "rgbd_camera") or sensor.plugin is not None
+    if has_colour:
+        yield sensor.tag("camera", topic=image, camera_info_topic=info, **colour)
+    if kind != "camera":
+        noise = None if has_colour else colour["noise"]
+        yield sensor.tag(
+            "depth_camera", topic=depth_image, camera_info_topic=depth_info, points_topic=points, noise=noise, **depth
+        )
+
+
+def _imu(sensor: _Sensor) -> Iterator[DeviceTag]:
+    values: dict[str, Any] = {}
+    for ours, theirs, older in (("acc", "linear_acceleration", "accel"), ("gyro", "angular_velocity", "rate")):
+        axes = [
+            pick(
+                sensor.element,
+                _Noise,
+                **{key: f"imu/{theirs}/{axis}/noise/{key} imu/noise/{older}/{key}" for key in _Noise.model_fields},
+            )
+            for axis in "xyz"
+        ]
+        values[f"{ours}_noise"] = [axis.stddev for axis in axes]
+        values[f"{ours}_bias"] = [axis.mean + axis.bias_mean for axis in axes]
+        values[f"{ours}_resolution"] = [axis.precision for axis in axes]
+    yield sensor.tag("imu", topic=sensor.topic("~/out", "imu"), **values)
+
+
+def _contact(sensor: _Sensor) -> Iterator[DeviceTag]:
+    topic = sensor.element.text_of("contact/topic").strip("/_") if sensor.plugin is None else ""
+    yield sensor.tag("contact", topic=topic or sensor.topic("bumper_states", "contact"), pose=None, frame_id=None)
+
+
+def _force_torque(sensor: _Sensor) -> Iterator[DeviceTag]:
+    values: dict[str, Any] = {"measure_direction": sensor.element.text_of("force_torque/measure_direction")}
+    for quantity in ("force", "torque"):
+        paths = (f"force_torque/{quantity}/{axis}/noise/stddev" for axis in "xyz")
+        values[f"{quantity}_noise"] = [sensor.element.text_of(path, default="0") for path in paths]
+    frame = sensor.element.text_of("force_torque/frame", default="child")
+    if frame == "parent":
+        not_simulated(sensor.notes, sensor.element.place, f"sensor '{sensor.name}' reads in the child's frame; its parent frame")
+    if frame != "sensor":
+        sensor.pose = (0, 0, 0, 0, 0, 0)
+    yield sensor.tag("force_torque", topic=sensor.topic("wrench", "force_torque"), **values)
+
+
+_CONVERTERS: dict[str, Callable[[_Sensor], Iterator[DeviceTag]]] = {
+    **dict.fromkeys(("ray", "gpu_ray", "lidar", "gpu_lidar"), _lidar),
+    **dict.fromkeys(("camera", "depth", "depth_camera", "rgbd_camera"), _cameras),
+    "imu": _imu,
+    "contact": _contact,
+    "force_torque": _force_torque,
+}
+
+
+def read_sensors(robot: Element, links: dict[str, Link], joints: dict[str, Joint], notes: Notes) -> list[DeviceTag]:
+    tags: list[DeviceTag] = []
+    for gazebo in robot.all("gazebo"):
+        reference = gazebo.get("reference")
+        for element in gazebo.all("sensor"):
+            kind, name = element.get("type"), element.get("name")
+            joint = joints.get(reference) if kind == "force_torque" or reference not in links else None
+            link = joint.child if joint else reference
+            if kind not in _CONVERTERS or link not in links:
+                not_simulated(notes, element.place, f"sensor '{name}' of type '{kind}' on '{reference}'")
+            elif kind == "contact" and not links[link].collisions:
+                not_simulated(notes, element.place, f"sensor '{name}' on '{link}', which has no collision,")
+            else:
+                tags.extend(_CONVERTERS[kind](_Sensor(element, link, notes)))
+    return tags

@@ -1,0 +1,167 @@
+"""A whole robot description: reads the file, expands xacro, and checks that its parts fit together."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from lxml import etree
+
+from sim_bridge.config import RobotSettings
+from sim_bridge.description import control, gazebo, gazebo_sensors, xacro_process
+from sim_bridge.description.control import Component, ControlBlock
+from sim_bridge.description.devices import DeviceTag, read_isaac
+from sim_bridge.description.elements import Element
+from sim_bridge.description.joints import Joint, chains, read_joint, with_direct_mimics
+from sim_bridge.description.links import Link, LinkReader
+from sim_bridge.description.packages import Packages
+from sim_bridge.description.xml_syntax import parse_xml
+from sim_bridge.errors import SimBridgeError, suggest
+from sim_bridge.files import Place, read_bytes
+from sim_bridge.frames import Pose
+from sim_bridge.limits import MAX_FILE_BYTES, MAX_LINKS
+from sim_bridge.notes import Notes
+from sim_bridge.settings import KeyPath
+
+Named = TypeVar("Named", Link, Joint)
+
+
+@dataclass(frozen=True)
+class Request:
+    """A robot that was asked for. `locate` gives the place of a setting, for messages."""
+
+    settings: RobotSettings
+    locate: Callable[[KeyPath], Place]
+    text: str | None = None
+    """The description itself, where it did not come as a file. `settings.description` then only labels it."""
+    folder: Path | None = None
+    """What the paths in `text` are relative to. By default the working folder."""
+    allow_xacro: bool = True
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    place: Place
+    urdf: str
+    """The expanded text, with the block that `actuate` adds."""
+    packages: Packages
+    links: dict[str, Link]
+    """Parents before children."""
+    joints: dict[str, Joint]
+    """In the file's order."""
+    above: dict[str, Joint]
+    """By child link."""
+    chains: dict[str, tuple[str, ...]]
+    control: list[ControlBlock]
+    devices: list[DeviceTag]
+    diff_drive: gazebo.DiffDrive | None
+
+    @property
+    def root(self) -> str:
+        return next(iter(self.links))
+
+    def components(self, kind: str, name: str | None = None) -> list[Component]:
+        every = (each for block in self.control for each in block.components)
+        return [each for each in every if each.kind == kind and name in (None, each.name)]
+
+    def anchor(self, link: str) -> tuple[str, Pose]:
+        """The highest link A that `link` is fixed to, and X_AL."""
+        X_AL = Pose()
+        while link in self.above and self.above[link].type == "fixed":
+            link, X_AL = self.above[link].parent, self.above[link].origin @ X_AL
+        return link, X_AL
+
+
+def load(request: Request, notes: Notes) -> Description:
+    robot, packages = _read_xml(request, notes)
+    if robot.tag != "robot":
+        raise robot.place.error(f"the top element is <{robot.tag}>, not <robot>, so this is not a URDF.")
+    link_elements = list(robot.all("link"))
+    if not 0 < len(link_elements) <= MAX_LINKS:
+        raise robot.place.error(f"the robot has {len(link_elements)} links. It needs 1 to {MAX_LINKS}.")
+    links = _by_name(map(LinkReader(robot, packages, notes).read, link_elements), "link")
+    joints = _by_name(map(read_joint, robot.all("joint")), "joint")
+    chain_of = chains(links, joints)
+
+    gazebo.apply_references(robot, links, joints, notes)
+    drive = gazebo.read_plugins(robot, joints, notes)
+    devices = read_isaac(robot, notes) + gazebo_sensors.read_sensors(robot, links, joints, notes)
+    for tag in devices:
+        if tag.link not in links:
+            raise tag.place.error(f"{tag.kind} is mounted on '{tag.link}', which is not a link. {suggest(tag.link, links)}")
+
+    blocks = control.read_blocks(robot, joints, notes)
+    joints = with_direct_mimics(control.with_mimic_parameters(joints, blocks), notes)
+    _check_names(request, links, joints, blocks)
+    wheels = dict.fromkeys((*drive.left, *drive.right) if drive else (), ("velocity",))
+    blocks = control.add_block(robot, blocks, {**wheels, **request.settings.actuate})
+    return Description(
+        name=robot.get("name") or Path(request.settings.description).name.partition(".")[0] or "robot",
+        place=robot.place,
+        urdf=etree.tostring(robot.node, encoding="unicode"),
+        packages=packages,
+        links={name: links[name] for name in chain_of},
+        joints=joints,
+        above={joint.child: joint for joint in joints.values()},
+        chains=chain_of,
+        control=blocks,
+        devices=devices,
+        diff_drive=drive,
+    )
+
+
+def _read_xml(request: Request, notes: Notes) -> tuple[Element, Packages]:
+    settings = request.settings
+    file, packages = settings.description, Packages(request.folder or Path.cwd(), settings.package_paths)
+    if request.text is None:
+        try:
+            path = packages.resolve(file) if "://" in file else Path(file)
+            content = read_bytes(path)
+        except SimBridgeError as error:
+            place = request.locate(("description",))
+            raise place.error(str(error)) if place.line else error from None
+        file, packages = str(path), Packages(path.absolute().parent, settings.package_paths)
+        root = parse_xml(content, file)
+    elif len(request.text) > MAX_FILE_BYTES:
+        raise Place(file).error(f"the text is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB.")
+    else:
+        root = parse_xml(request.text.encode(errors="replace"), file, encoding="utf-8")
+
+    declared: list[str] = []
+    if file.lower().endswith(".xacro") or root.xpath("//*[contains(namespace-uri(), 'xacro')]") or (
+        request.allow_xacro and root.xpath("//@*[contains(., '$(find ')]")
+    ):
+        if not request.allow_xacro:
+            raise Place(file).error("this is xacro, which can run code. Expand it first, or set allow_xacro.")
+        expanded, declared = xacro_process.expand(root, file, settings.xacro_args, packages)
+        root = parse_xml(expanded, file)
+    for name in settings.xacro_args:
+        if name not in declared:
+            notes.add("warning", Place(file), f"it declares no xacro argument '{name}'. {suggest(name, declared)}")
+    return Element.root(root, file), packages
+
+
+def _by_name(items: Iterable[Named], kind: str) -> dict[str, Named]:
+    found: dict[str, Named] = {}
+    for item in items:
+        if found.setdefault(item.name, item) is not item:
+            raise item.place.error(f"{kind} '{item.name}' is already defined at {found[item.name].place}. Rename one.")
+    return found
+
+
+def _check_names(request: Request, links: Iterable[str], joints: dict[str, Joint], blocks: list[ControlBlock]) -> None:
+    """The settings may name only what the description has."""
+    moving = [name for name, joint in joints.items() if joint.is_scalar]
+    for setting, what, choices in (
+        ("actuate", "moving joint that mimics none", [name for name in moving if not joints[name].mimic]),
+        ("joints", "moving joint", moving),
+        ("decompose", "link", [*links, "*"]),
+        ("keep_hardware", "<ros2_control> block", [block.name for block in blocks]),
+    ):
+        for name in getattr(request.settings, setting):
+            if name not in choices:
+                raise request.locate((setting, name)).error(
+                    f"{setting} names '{name}', which is not a {what} in {request.settings.description}. "
+                    f"{suggest(name, choices)}"
+                )

@@ -1,0 +1,125 @@
+"""Expands xacro in a process of its own, which limits its time and memory and contains xacro's global state.
+
+That process reads a JSON request on standard input and answers with JSON on standard output.
+"""
+
+import contextlib
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+from xml.dom import minidom
+
+from lxml import etree
+
+from sim_bridge.description.packages import Packages
+from sim_bridge.description.xml_syntax import parse_xml
+from sim_bridge.errors import SimBridgeError
+from sim_bridge.files import read_bytes
+from sim_bridge.limits import MAX_FILE_BYTES, MAX_XACRO_MEMORY_BYTES, MAX_XACRO_SECONDS
+
+PLACE_ATTRIBUTE = "sim_bridge_place"
+"""Carries each element's file and line into the expanded text."""
+
+_PATIENCE_S = 60
+# The package is entered bare, because its __init__ imports the whole simulator.
+_ENTRY = f"""
+import sys, types
+sys.modules["sim_bridge"] = package = types.ModuleType("sim_bridge")
+package.__path__ = [sys.argv[1]]
+from {__name__} import _serve
+_serve()
+"""
+
+
+def expand(root: etree._Element, file: str, arguments: dict[str, str], packages: Packages) -> tuple[bytes, list[str]]:
+    """The URDF that `root` expands to, and the names of the arguments that it declares."""
+    for node in root.iter(etree.Element):
+        node.set(PLACE_ATTRIBUTE, f"{file}:{node.sourceline}")
+    request = {
+        "content": etree.tostring(root, encoding="unicode"),
+        "file": file,
+        "arguments": arguments,
+        "folder": str(packages.folder),
+        "given": list(map(str, packages.given)),
+    }
+    command = [sys.executable, "-c", _ENTRY, str(Path(__file__).parents[1])]
+    try:
+        done = subprocess.run(command, input=json.dumps(request), capture_output=True, text=True, timeout=_PATIENCE_S)
+    except subprocess.TimeoutExpired:
+        raise SimBridgeError(f"{file}: xacro did not finish within {_PATIENCE_S} s.") from None
+    if done.returncode == -signal.SIGPROF:
+        raise SimBridgeError(f"{file}: xacro ran past its limit of {MAX_XACRO_SECONDS} s. Does a macro call itself?")
+    if done.returncode:
+        raise SimBridgeError(f"{file}: xacro failed: {done.stderr.strip().rpartition(os.linesep)[2]}")
+    answer = json.loads(done.stdout)
+    if "error" in answer:
+        raise SimBridgeError(answer["error"])
+    return answer["urdf"].encode(), answer["declared"]
+
+
+def _serve() -> None:
+    request = json.load(sys.stdin)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            answer = _expand_here(request)
+    except Exception as error:  # xacro evaluates the file's own Python expressions, which may raise anything
+        nodes = [frame.f_locals.get("node") for frame, _ in traceback.walk_tb(error.__traceback__)]
+        place = next((node.place for node in nodes[::-1] if node and hasattr(node, "place")), request["file"])
+        cause = " ".join(str(error).replace(f"{SimBridgeError}: ", "").split()) or type(error).__name__
+        answer = {"error": f"{place}: xacro: {cause[:2000]}"}
+    json.dump(answer, sys.stdout)
+
+
+def _expand_here(request: dict[str, Any]) -> dict[str, Any]:
+    import xacro  # noqa: PLC0415 - only this process may load it
+    from xacro import substitution_args  # noqa: PLC0415
+
+    packages = Packages(Path(request["folder"]), list(map(Path, request["given"])))
+    declared: list[str] = []
+    clone = minidom._clone_node  # type: ignore[attr-defined]
+
+    def find(package: str) -> str:
+        return str(packages.find(package))
+
+    def parse(_: None, file: str) -> minidom.Document:
+        return with_places(parse_xml(read_bytes(Path(file)), file), file)
+
+    def with_places(root: etree._Element, file: str) -> minidom.Document:
+        document = minidom.parseString(etree.tostring(root))
+        for ours, theirs in zip(root.iter(etree.Element), document.getElementsByTagName("*"), strict=True):
+            if ours.tag.startswith("{") and "xacro" in ours.tag.partition("}")[0]:
+                theirs.tagName = theirs.nodeName = f"xacro:{theirs.localName}"
+            theirs.place = ours.get(PLACE_ATTRIBUTE) or f"{file}:{ours.sourceline}"  # type: ignore[attr-defined]
+            if theirs.hasAttribute(PLACE_ATTRIBUTE):
+                theirs.removeAttribute(PLACE_ATTRIBUTE)
+        declared.extend(each.getAttribute("name") for each in document.getElementsByTagName("xacro:arg"))
+        return document
+
+    def clone_with_place(node: Any, *arguments: Any) -> Any:
+        copy = clone(node, *arguments)
+        if hasattr(node, "place"):
+            copy.place = node.place
+        return copy
+
+    substitution_args._eval_find = substitution_args._eval_dict["find"] = find
+    xacro.parse = parse
+    minidom._clone_node = clone_with_place  # type: ignore[attr-defined]
+    resource.setrlimit(resource.RLIMIT_DATA, (MAX_XACRO_MEMORY_BYTES, MAX_XACRO_MEMORY_BYTES))
+    signal.setitimer(signal.ITIMER_PROF, MAX_XACRO_SECONDS)
+
+    xacro.init_stacks(request["file"])
+    document = with_places(parse_xml(request["content"].encode(), request["file"]), request["file"])
+    xacro.process_doc(document, mappings=dict(request["arguments"]))
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    for element in document.getElementsByTagName("*"):
+        element.setAttribute(PLACE_ATTRIBUTE, getattr(element, "place", ""))
+    urdf = document.toxml()
+    if len(urdf) > MAX_FILE_BYTES:
+        raise SimBridgeError(f"the expansion is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB.")
+    return {"urdf": urdf, "declared": declared}

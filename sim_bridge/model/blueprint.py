@@ -1,0 +1,73 @@
+"""One robot's MuJoCo spec, and what building it measured."""
+
+from dataclasses import dataclass
+
+import mujoco
+
+from sim_bridge.config import RobotSettings
+from sim_bridge.description.robot import Description
+from sim_bridge.model.compiler import compile_spec
+from sim_bridge.model.contacts import exclude_overlapping
+from sim_bridge.model.gains import DriveDesign, design_drives
+from sim_bridge.model.inertia import set_inertias
+from sim_bridge.model.names import body_name
+from sim_bridge.model.shapes import SEEN_GROUP, ShapeBuilder
+from sim_bridge.model.skeleton import build_skeleton, start_positions
+from sim_bridge.model.wheels import find_wheels, fit_tyre, let_skids_slide
+from sim_bridge.notes import Notes
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """`spec` has the root link at the origin, and no actuators: those are named for the instance, in the world."""
+
+    spec: mujoco.MjSpec
+    fixed: bool
+    mass: float
+    start: dict[str, float]
+    drives: dict[str, DriveDesign]
+    wheel_radii: dict[str, float]
+
+
+def build_blueprint(description: Description, settings: RobotSettings, notes: Notes) -> Blueprint:
+    fixed = description.root == "world" if settings.fixed is None else settings.fixed
+    spec = build_skeleton(description, settings.joints, fixed=fixed)
+    bodies = {name: spec.body(body_name(name)) for name in description.links}
+    shapes = ShapeBuilder(spec, notes)
+    for name, link in description.links.items():
+        shapes.add_collisions(bodies[name], link, decompose=not {name, "*"}.isdisjoint(settings.decompose))
+    collisions = {name: list(body.geoms) for name, body in bodies.items()}
+    set_inertias(spec, description, fixed=fixed, notes=notes)
+
+    # Measure the robot alone, before it has the visual meshes that take longest to compile.
+    start = start_positions(description, notes)
+    model = compile_spec(spec, description.place)
+    data = mujoco.MjData(model)
+    for name, position in start.items():
+        data.joint(name).qpos[0] = position
+    mujoco.mj_kinematics(model, data)
+    mujoco.mj_comPos(model, data)
+    mujoco.mj_makeM(model, data)
+    geoms = sorted(spec.geoms, key=lambda geom: geom.id)
+    if settings.self_collision:
+        mujoco.mj_collision(model, data)
+        exclude_overlapping(spec, model, data)
+
+    is_mobile = not fixed or any(joint.type == "floating" for joint in description.joints.values())
+    wheels = find_wheels(description, model, data) if is_mobile else []
+    if wheels:
+        let_skids_slide(geoms, description, model, data, wheels, notes)
+    for wheel in wheels:
+        fit_tyre(geoms, model, data, wheel)
+    for name, link in description.links.items():
+        if not shapes.add_visuals(bodies[name], link):
+            for geom in collisions[name]:
+                geom.group = SEEN_GROUP
+    return Blueprint(
+        spec=spec,
+        fixed=fixed,
+        mass=float(model.body_mass.sum()),
+        start=start,
+        drives=design_drives(description, model, data, wheels, loaded=settings.gain_rule == "loaded"),
+        wheel_radii={wheel.joint.name: wheel.radius for wheel in wheels},
+    )

@@ -1,0 +1,20 @@
+"""Compiles specs, and turns what MuJoCo has to say into this package's errors and log."""
+
+import mujoco
+
+from sim_bridge.files import Place
+from sim_bridge.notes import log
+
+# Without a handler, MuJoCo prints its warnings and appends them to a file in the working folder.
+mujoco.set_mju_user_warning(lambda text: log.warning("MuJoCo: %s", text))
+
+
+def one_line(error: Exception) -> str:
+    return "; ".join(filter(None, str(error).removeprefix("Error: ").splitlines()))
+
+
+def compile_spec(spec: mujoco.MjSpec, place: Place) -> mujoco.MjModel:
+    try:
+        return spec.compile()
+    except (ValueError, mujoco.FatalError) as error:
+        raise place.error(f"MuJoCo cannot build this: {one_line(error)}") from None

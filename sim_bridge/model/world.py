@@ -1,0 +1,59 @@
+"""The MJCF scene that robots go into, and the physics options that they rely on."""
+
+import re
+from pathlib import Path
+
+import mujoco
+
+from sim_bridge.files import Place, read_bytes
+from sim_bridge.model.compiler import compile_spec, one_line
+from sim_bridge.model.contacts import ANY_ROBOT, WORLD_PRIORITY
+
+_GROUND = Path(__file__).with_name("ground.xml")
+_ARENA_BYTES = 512 * 2**20
+"""Address space only: pages that no contact needs are never touched."""
+_AUTHORED_TIMESTEP, _AUTHORED_IMPRATIO = 1, 2
+"""Bits of `MjSpec.authored.option`, in the order of mjOption's fields."""
+
+
+class World:
+    """Read once. `spec` is never changed afterwards: each composition starts from a copy."""
+
+    def __init__(self, path: Path | None, timestep: float | None, gravity: tuple[float, float, float] | None) -> None:
+        self.place = Place(str(path or _GROUND))
+        self.spec = _read(path or _GROUND)
+        self.has_own_timestep = bool(self.spec.authored.option & _AUTHORED_TIMESTEP)
+        option = self.spec.option
+        timestep = timestep or option.timestep
+        if not 1e-6 <= timestep <= 1:
+            raise self.place.error(f"the timestep is {timestep}: it should be between 1e-6 and 1.")
+        self.step_ns = round(timestep * 1e9)
+        option.timestep = self.step_ns / 1e9
+        if gravity is not None:
+            option.gravity = gravity
+        # Only `discrete` keeps stiff servos right while they are in contact.
+        option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
+        option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
+        option.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
+        if option.solver == mujoco.mjtSolver.mjSOL_PGS:
+            option.solver = mujoco.mjtSolver.mjSOL_NEWTON
+        if not self.spec.authored.option & _AUTHORED_IMPRATIO:
+            option.cone, option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10
+        self.spec.memory = max(self.spec.memory, _ARENA_BYTES)
+        for geom in self.spec.geoms:
+            if geom.conaffinity & 1:
+                geom.conaffinity |= ANY_ROBOT
+            if geom.priority > 0:
+                geom.priority += WORLD_PRIORITY
+        self.model = compile_spec(self.spec, self.place)
+
+
+def _read(path: Path) -> mujoco.MjSpec:
+    read_bytes(path)
+    try:
+        return mujoco.MjSpec.from_file(str(path.absolute()))
+    except (ValueError, mujoco.FatalError) as error:
+        line = re.search(r"[Ll]ine(?: number)?[ =](\d+)", str(error))
+        raise Place(str(path), int(line[1]) if line else None).error(
+            f"not an MJCF world that MuJoCo can read: {one_line(error)}"
+        ) from None
