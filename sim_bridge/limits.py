@@ -24,3 +24,7 @@ MAX_RATE_HZ = 100_000.0
 MAX_DELAY_SECONDS = 10.0
 MAX_SNAPSHOT_BYTES = 256 * 2**20
 """Unpacked."""
+MAX_COMMAND = 1e9
+"""The size of any commanded position, velocity or force."""
+MAX_DISTANCE_M = 1e6
+"""Of a start pose from the origin."""

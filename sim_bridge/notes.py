@@ -1,6 +1,7 @@
-"""What loading a robot has to tell its user: each repair, guess and omission, once."""
+"""What users are told without being stopped: each repair, guess and omission once, and bad traffic now and then."""
 
 import logging
+import time
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +10,19 @@ from sim_bridge.files import Place
 log = logging.getLogger("sim_bridge")
 
 Kind = Literal["repair", "warning", "not_simulated", "info"]
+
+_QUIET_SECONDS = 5.0
+_last_warned: dict[str, float] = {}
+
+
+def warn_throttled(source: str, text: str) -> None:
+    """Logs a warning about traffic, unless the same source had one in the last few seconds."""
+    now = time.monotonic()
+    for quiet_again in [each for each, then in _last_warned.items() if now - then > _QUIET_SECONDS]:
+        del _last_warned[quiet_again]
+    if source not in _last_warned:
+        _last_warned[source] = now
+        log.warning("%s", text[:1000])
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,11 @@ class Description:
         every = (each for block in self.control for each in block.components)
         return [each for each in every if each.kind == kind and name in (None, each.name)]
 
+    def moved_by(self, joint: str) -> dict[str, float]:
+        """The joint and its mimic followers, with how far each moves when it moves by 1."""
+        mimics = {name: each.mimic for name, each in self.joints.items() if each.mimic}
+        return {joint: 1.0} | {name: mimic.multiplier for name, mimic in mimics.items() if mimic.joint == joint}
+
     def anchor(self, link: str) -> tuple[str, Pose]:
         """The highest link A that `link` is fixed to, and X_AL."""
         X_AL = Pose()

@@ -94,11 +94,7 @@ def design_drives(
         interfaces = tuple(name for each in description.components("joint", joint.name) for name in each.commands)
         if joint.mimic or not joint.is_scalar or {"position", "velocity", "effort", "acceleration"}.isdisjoint(interfaces):
             continue
-        shares = {joint.name: 1.0} | {
-            name: each.mimic.multiplier
-            for name, each in description.joints.items()
-            if each.mimic and each.mimic.joint == joint.name
-        }
+        shares = description.moved_by(joint.name)
         motion, momentum = np.zeros(model.nv), np.zeros(model.nv)
         for name, share in shares.items():
             motion[model.joint(name).dofadr] = share

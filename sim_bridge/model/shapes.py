@@ -109,12 +109,11 @@ class ShapeBuilder:
 
     def _add_visual_mesh(self, name: str, part: meshes.MeshPart) -> None:
         mesh = self._spec.add_mesh(name=name, inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL)
-        copies = 2 if len(part.vertices) < 4 else 1  # MuJoCo wants four vertices
-        mesh.uservert = np.tile(part.vertices.ravel(), copies).tolist()
-        mesh.usernormal = np.tile(part.normals.ravel(), copies).tolist()
+        mesh.uservert = part.vertices.ravel().tolist()
+        mesh.usernormal = part.normals.ravel().tolist()
         mesh.userface = part.faces.ravel().tolist()
         if part.uv is not None:
-            mesh.usertexcoord = np.tile(part.uv.ravel(), copies).tolist()
+            mesh.usertexcoord = part.uv.ravel().tolist()
 
     def _textured(self, image: NDArray[np.uint8] | None, *source: Path | int | None, cube: bool = False) -> dict[str, Any]:
         """A cube texture shows the image on every side of a primitive."""

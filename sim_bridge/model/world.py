@@ -40,6 +40,8 @@ class World:
         if not self.spec.authored.option & _AUTHORED_IMPRATIO:
             option.cone, option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10
         self.spec.memory = max(self.spec.memory, _ARENA_BYTES)
+        for index, body in enumerate(self.spec.bodies):
+            body.name = body.name or f"(body {index})"
         for geom in self.spec.geoms:
             if geom.conaffinity & 1:
                 geom.conaffinity |= ANY_ROBOT

@@ -1,0 +1,45 @@
+"""A force along a link's +Z."""
+
+import numpy as np
+
+from sim_bridge.description.devices import DeviceTag
+from sim_bridge.device import Carrier, Device
+from sim_bridge.limits import MAX_COMMAND
+from sim_bridge.notes import warn_throttled
+from sim_bridge.settings import Settings, TopicName
+from sim_bridge.stage import Stage
+from sim_bridge.stepping.thrust import THRUSTER
+
+
+class ThrusterSettings(Settings):
+    """Listens for a `std_msgs/Float64` on `force`: newtons along the link's +Z, at its origin. The last value holds."""
+
+    topic: TopicName | None = None
+    """A further topic to listen on."""
+
+
+class Thruster(Device):
+    """Water's buoyancy and drag are not modelled."""
+
+    Settings = ThrusterSettings
+    part_kind = "thrusters"
+
+    def __init__(self, carrier: Carrier, tag: DeviceTag, label: str) -> None:
+        super().__init__(carrier, tag, label)
+        self.record = np.zeros((), THRUSTER)
+        self._listen("force", "std_msgs/Float64")
+
+    def set_force(self, newtons: float) -> None:
+        if abs(newtons) <= MAX_COMMAND:
+            self.record["force"] = newtons
+        else:
+            warn_throttled(self._scoped(), f"{self.carrier.name}: {self} ignores a force of {newtons}.")
+
+    def bind(self, stage: Stage) -> None:
+        self.record["body"] = self.carrier.body_id(stage.model, self.tag.link)
+
+    def reset(self, time_ns: int) -> None:
+        self.record["force"] = 0.0
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {"force": self.record["force"]}

@@ -1,0 +1,89 @@
+"""The loops of lidars and cameras that come before and after ray casting."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from sim_bridge._jit import compilers
+
+kernel, _ = compilers(Path(__file__))
+
+_STREAMS = 16
+"""Columns that are packed side by side: a cache line of each input row."""
+
+
+@kernel
+def follow_trail(trail: np.ndarray, first: float, pace: float, origins: np.ndarray, rotations: np.ndarray) -> None:
+    """The pose at step `first + pace * column` for each column, from a ring that has one for each whole step."""
+    for column in range(len(origins)):
+        step = first + pace * column
+        before, after, share = trail[int(step) % len(trail)], trail[(int(step) + 1) % len(trail)], step - int(step)
+        R = rotations[column]
+        for i in range(3):
+            origins[column, i] = before[i] + share * (after[i] - before[i])
+            for j in range(2):
+                R[i, j] = before[3 + 3 * i + j] + share * (after[3 + 3 * i + j] - before[3 + 3 * i + j])
+        # A blend of two rotations is not quite one.
+        for j in range(2):
+            overlap = j * (R[0, 0] * R[0, 1] + R[1, 0] * R[1, 1] + R[2, 0] * R[2, 1])
+            for i in range(3):
+                R[i, j] -= overlap * R[i, 0]
+            scale = 1 / math.sqrt(R[0, j] ** 2 + R[1, j] ** 2 + R[2, j] ** 2)
+            for i in range(3):
+                R[i, j] *= scale
+        for i in range(3):
+            R[i, 2] = R[(i + 1) % 3, 0] * R[(i + 2) % 3, 1] - R[(i + 2) % 3, 0] * R[(i + 1) % 3, 1]
+
+
+@kernel
+def pack_cloud(
+    ranges: np.ndarray,
+    intensities: np.ndarray,
+    directions: np.ndarray,
+    column_s: float,
+    cursors: np.ndarray,
+    floats: np.ndarray,
+    words: np.ndarray,
+) -> int:
+    """Writes the finite returns column by column, and counts them.
+
+    `floats` and `words` are one (rays, 5 or 6) array: x, y, z, intensity, ring and perhaps time. `cursors` is scratch.
+    """
+    rows, columns = ranges.shape
+    for column in range(columns):
+        cursors[column] = 0
+    for row in range(rows):
+        for column in range(columns):
+            cursors[column] += abs(ranges[row, column]) < np.float32(np.inf)
+    count = 0
+    for column in range(columns):
+        count, cursors[column] = count + cursors[column], count
+    is_timed = floats.shape[1] > 5
+    for first in range(0, columns, _STREAMS):
+        for row in range(rows):
+            for each in range(first, min(first + _STREAMS, columns)):
+                at = np.uint64(each)
+                distance = ranges[row, at]
+                if abs(distance) < np.float32(np.inf):
+                    point = np.uint64(cursors[at])
+                    cursors[at] += 1
+                    for axis in range(3):
+                        floats[point, axis] = distance * directions[axis, row, at]
+                    floats[point, 3], words[point, 4] = intensities[row, at], row
+                    if is_timed:
+                        floats[point, 5] = each * column_s
+    return count
+
+
+@kernel
+def resample(source: np.ndarray, us: np.ndarray, vs: np.ndarray, target: np.ndarray) -> None:
+    """Bilinear colours at pixel coordinates that lie inside the source."""
+    for row in range(target.shape[0]):
+        for column in range(target.shape[1]):
+            u, v = int(us[row, column]), int(vs[row, column])
+            right, down = us[row, column] - u, vs[row, column] - v
+            for channel in range(3):
+                upper = (1 - right) * source[v, u, channel] + right * source[v, u + 1, channel]
+                lower = (1 - right) * source[v + 1, u, channel] + right * source[v + 1, u + 1, channel]
+                target[row, column, channel] = (1 - down) * upper + down * lower + 0.5

@@ -1,0 +1,151 @@
+"""What all sensors share: a schedule, a frame, a random stream, and the way from a sample to a reading."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from sim_bridge import _cache
+from sim_bridge.description.devices import DeviceTag
+from sim_bridge.device import Carrier, Device, Frame
+from sim_bridge.frames import Array, Pose
+from sim_bridge.model.shapes import HIDDEN_GROUP
+from sim_bridge.settings import Number, Rate, Settings, TopicName, counted
+from sim_bridge.stage import Stage, spans
+from sim_bridge.stepping import schedule
+from sim_bridge.stepping.native import address, table
+
+
+class SensorSettings(Settings):
+    """Tags that every sensor takes."""
+
+    topic: TopicName | None = None
+    """Under the link's prefix, or absolute if it starts with `/`. By default the one that the sensor's page names."""
+    update_rate: Rate | None = None
+    """Samples per simulated second, at most one a step. By default the rate that the sensor's page names."""
+    frame_id: str | None = None
+    """The frame that messages name. A frame that is no link is published on `/tf_static`."""
+    pose: Annotated[tuple[Number, ...], counted(6)] = (0, 0, 0, 0, 0, 0)
+    """x y z roll pitch yaw of the sensor in its link's frame, in metres and radians."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The state that the loop copied when a sample was due. Any thread may turn it into a reading."""
+
+    number: int
+    time_ns: int
+    values: Array
+    stage: Stage
+
+
+class Sensor(Device):
+    """The loop takes every sample. Only those that somebody asks for become readings."""
+
+    is_heavy: ClassVar[bool] = False
+    """Whether a reading is worth a worker thread."""
+    part_kind = "captures"
+    _layout: ClassVar[np.dtype] = schedule.CAPTURE
+
+    def __init__(self, carrier: Carrier, tag: DeviceTag, label: str) -> None:
+        super().__init__(carrier, tag, label)
+        self.record = np.zeros((), self._layout)
+        self.schedule = self.record["schedule"]
+        self.frame_id = tag.link
+        self.key = self.stream(carrier.seed)
+        self._values = np.zeros(0)
+        self._stage: Stage | None = None
+        self._sample: Sample | None = None
+        self._readings: dict[bool, Any] = {}
+
+    @property
+    def rate_hz(self) -> float:
+        return float(self.schedule["rate_hz"])
+
+    def stream(self, seed: int) -> int:
+        """The key of this sensor's noise in a run with that seed."""
+        return int(_cache.make_key(seed, self.carrier.name, self.label)[:16], 16)
+
+    @abstractmethod
+    def measure(self, sample: Sample, *, ideal: bool) -> Any:
+        """The reading. An ideal one has no imperfection."""
+
+    def sample(self) -> Sample | None:
+        """The newest."""
+        number = int(self.schedule["number"])
+        if number and self._stage and (self._sample is None or self._sample.number != number):
+            self._sample = Sample(number, int(self.schedule["taken_ns"]), self._values.copy(), self._stage)
+            self._readings = {}
+        return self._sample
+
+    def read(self, *, ideal: bool) -> Any:
+        sample = self.sample()
+        if sample and ideal not in self._readings:
+            self._readings[ideal] = self.measure(sample, ideal=ideal)
+        return self._readings.get(ideal)
+
+    def bind(self, stage: Stage) -> None:
+        self.sample()
+        self._stage = stage
+        self._attach(stage)
+
+    def reset(self, time_ns: int) -> None:
+        schedule.start(self.schedule, time_ns)
+        self.restored()
+
+    def state(self) -> dict[str, np.ndarray]:
+        timing = {name: self.schedule[name] for name in ("due_ns", "number", "taken_ns")}
+        sample = self.sample()
+        if sample and sample.stage is not self._stage and self.is_heavy:
+            timing["number"] = np.zeros((), np.int64)  # it shows a world that the snapshot does not hold
+        return timing | {"values": self._values}
+
+    def restored(self) -> None:
+        self._sample, self._readings = None, {}
+
+    def teleported(self) -> None:
+        """Called when its robot was put somewhere, and did not move there."""
+
+    @abstractmethod
+    def _attach(self, stage: Stage) -> None:
+        """Tells the loop what to sample."""
+
+    def _capture(self, sources: list[Array]) -> None:
+        """Each sample's values will be copies of these, end to end."""
+        self._sources = spans(sources)
+        size = sum(source.size for source in sources)
+        self._values = self._values if self._values.size == size else np.zeros(size)
+        self.record["sources"], self.record["target"] = table(self._sources), address(self._values)
+
+    def _set_rate(self, default_hz: float | None = None) -> None:
+        """Without a default or a tag, every step."""
+        step_hz = 1e9 / self.carrier.step_ns
+        wanted_hz = self.settings.update_rate or default_hz or step_hz
+        if wanted_hz > step_hz * (1 + 1e-9):
+            text = f"{self} asks for {wanted_hz:g} Hz, and gets one sample a step: {step_hz:g} Hz."
+            self.carrier.notes.add("warning", self.tag.place, text)
+        self.schedule["rate_hz"] = min(wanted_hz, step_hz)
+
+    def _noise(self, sample: Sample, shape: tuple[int, ...]) -> np.ndarray:
+        """Standard normal numbers that depend only on the seed, the robot, the sensor and the sample's number."""
+        return np.random.default_rng([self.key, sample.number]).standard_normal(shape, np.float32)
+
+    def _declared_pose(self) -> Pose:
+        return Pose.from_rpy(self.settings.pose[:3], self.settings.pose[3:])
+
+    def _mount(self, X_LS: Pose, default_frame: str | None = None) -> None:
+        """Adds a site at the sensor's frame S, and a TF frame unless a link already is that frame."""
+        self._body.add_site(name=self.label, pos=X_LS.position, quat=X_LS.wxyz, group=HIDDEN_GROUP + 1)
+        description, link = self.carrier.description, self.tag.link
+        self.frame_id = (self.settings.frame_id or default_frame or link).strip("/") or link
+        if self.frame_id not in description.links:
+            self.frames.append(Frame(self.frame_id, link, X_LS))
+            return
+        (anchor, X_AL), (its_anchor, X_AF) = description.anchor(link), description.anchor(self.frame_id)
+        if anchor == its_anchor and X_AF.is_near(X_AL @ X_LS):
+            return
+        text = f"{self} names the frame '{self.frame_id}', but that link is not where the sensor is, or not turned so."
+        if self.tag.gazebo_name is None and self.frame_id != link:
+            raise self.tag.place.error(f"{text} Give it a <frame_id> that no link has.")
+        self.carrier.notes.add("warning", self.tag.place, f"{text} A <frame_id> that no link has would be exact.")

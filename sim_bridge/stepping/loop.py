@@ -1,0 +1,118 @@
+"""The order of a step.
+
+Between steps, MuJoCo's first half (`mj_step1`) has already run on the present state. So poses, velocities and contacts
+all belong to the present time, and sensors stamp them with it.
+"""
+
+import ctypes
+from pathlib import Path
+
+import mujoco
+
+from sim_bridge.stepping import control, grip, inertial, schedule, servo, thrust
+from sim_bridge.stepping.native import ADDRESS, TABLE, Record, call, copy, doubles, entry, inline, kernel, layout, longs
+from sim_bridge.stepping.native import record_at
+from sim_bridge.stepping.physics import PHYSICS
+
+PART_KINDS = ("hosts", "drives", "thrusters", "grips", "imus", "captures")
+WORLD = layout(
+    ("physics", PHYSICS),
+    *((kind, TABLE) for kind in PART_KINDS),  # the addresses of the parts' records
+    *((name, ADDRESS) for name in ("model", "data", "step1", "step2")),
+    ("inputs", TABLE),  # (address, number of doubles) for qpos, qvel and whatever else a user may write to
+    ("known_inputs", ADDRESS),  # their values when `mj_step1` last ran
+    ("is_stale", "?"),  # set it after any other change that `mj_step1` depends on
+)
+FINISHED, WOKEN, DIVERGED = range(3)
+
+_RUNAWAY_VELOCITY = 1e6
+_LIBRARY = ctypes.CDLL(str(next(Path(mujoco.__file__).parent.glob("libmujoco.so*"))))
+STEP1, STEP2 = (ctypes.cast(half, ctypes.c_void_p).value for half in (_LIBRARY.mj_step1, _LIBRARY.mj_step2))
+
+
+@kernel
+def advance(location: int, steps: int) -> int:
+    """Takes up to that many steps of the WORLD at an address. With 0, it only catches up with changes of state."""
+    world = record_at(location, WORLD)
+    if world.is_stale or _inputs_changed(world):
+        _first_half(world)
+    outcome = FINISHED
+    for _ in range(steps):
+        wake = before_step(world)
+        call(world.step2, (world.model, world.data))
+        withdraw_thrust(world)
+        if has_diverged(world.physics):
+            outcome = DIVERGED
+            break
+        world.physics.time_ns += world.physics.step_ns
+        for index in range(world.grips.count):
+            wake |= grip.watch(world.physics, entry(world.grips, index, grip.GRIP))
+        _first_half(world)
+        if after_step(world) | wake:
+            outcome = WOKEN
+            break
+    for index in range(world.drives.count if steps else 0):
+        servo.restore_nominal(world.physics, entry(world.drives, index, servo.DRIVE))
+    return outcome
+
+
+@inline
+def before_step(world: Record) -> bool:
+    """Controllers, then the forces that follow from their commands. Returns whether Python must wake."""
+    wake = False
+    for index in range(world.hosts.count):
+        wake |= control.cycle(world.physics, longs(world.hosts.first)[index])
+    for index in range(world.drives.count):
+        servo.actuate(world.physics, entry(world.drives, index, servo.DRIVE))
+    for index in range(world.thrusters.count):
+        thrust.fire(world.physics, entry(world.thrusters, index, thrust.THRUSTER))
+    return wake
+
+
+@inline
+def withdraw_thrust(world: Record) -> None:
+    """Leaves `xfrc_applied` as the user set it."""
+    for index in range(world.thrusters.count - 1, -1, -1):
+        thrust.withdraw(world.physics, entry(world.thrusters, index, thrust.THRUSTER))
+
+
+@inline
+def after_step(world: Record) -> bool:
+    """Measurements of the new state. Returns whether Python must wake."""
+    wake = False
+    for index in range(world.drives.count):
+        servo.measure_effort(world.physics, entry(world.drives, index, servo.DRIVE))
+    for index in range(world.imus.count):
+        wake |= inertial.sense(world.physics, entry(world.imus, index, inertial.IMU))
+    for index in range(world.captures.count):
+        wake |= schedule.capture(world.physics, entry(world.captures, index, schedule.CAPTURE))
+    return wake
+
+
+@inline
+def has_diverged(physics: Record) -> bool:
+    """Whether a velocity is absurd, or not a number."""
+    is_sane = True
+    for dof in range(physics.nv):
+        is_sane &= abs(doubles(physics.qvel)[dof]) < _RUNAWAY_VELOCITY
+    return not is_sane
+
+
+@inline
+def _first_half(world: Record) -> None:
+    call(world.step1, (world.model, world.data))
+    inputs, known = longs(world.inputs.first), world.known_inputs
+    for index in range(world.inputs.count):
+        copy(inputs[2 * index], inputs[2 * index + 1], known)
+        known += 8 * inputs[2 * index + 1]
+    world.is_stale = False
+
+
+@inline
+def _inputs_changed(world: Record) -> bool:
+    inputs, known, changed = longs(world.inputs.first), world.known_inputs, False
+    for index in range(world.inputs.count):
+        for item in range(inputs[2 * index + 1]):
+            changed |= longs(inputs[2 * index])[item] != longs(known)[item]
+        known += 8 * inputs[2 * index + 1]
+    return changed
