@@ -5,17 +5,38 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from sim_bridge.limits import MAX_DISTANCE_M
 from sim_bridge.settings import NonNegative, Number, Positive, Raw, Settings, Vector, as_list, counted
 from sim_bridge.yaml_file import read_yaml
 
 Interface = Literal["position", "velocity", "effort"]
 Renderer = Literal["raycast", "opengl"]
 Timestep = Annotated[float, Field(ge=1e-6, le=1.0)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+_Coordinate = Annotated[float, Field(ge=-MAX_DISTANCE_M, le=MAX_DISTANCE_M)]
+Position = Annotated[tuple[_Coordinate, _Coordinate, _Coordinate], counted(3)]
+_Speed = Annotated[float, Field(ge=-1e4, le=1e4)]
+_Velocity = Annotated[tuple[_Speed, _Speed, _Speed], counted(3)]
 
 _LISTED = BeforeValidator(as_list)
+_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str | Path) else value)
 _AS_XACRO_TEXT = BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)
 _PATH_AS_TEXT = BeforeValidator(lambda value: str(value) if isinstance(value, Path) else value)
 _AS_RANGE = BeforeValidator(lambda items: [f"-{items[0]}", items[0]] if len(items) == 1 else items)
+
+
+class Placement(Settings):
+    """A pose in the world."""
+
+    xyz: Position
+    rpy: Vector
+
+
+class Twist(Settings):
+    """Velocities in the world frame."""
+
+    linear: _Velocity
+    angular: _Velocity
 
 
 class JointSettings(Settings):
@@ -42,13 +63,13 @@ class RobotSettings(Settings):
     """A URDF or xacro file: a path, or a `package://` or `file://` URI."""
     name: Annotated[str, Field(min_length=1)] | None = None
     """The instance's name. By default the URDF's, then with `_1`, `_2`, ..."""
-    xyz: Vector | None = None
+    xyz: Position | None = None
     """Where the root link starts, in metres. By default the origin, raised until a floating robot overlaps nothing."""
     rpy: Vector = (0.0, 0.0, 0.0)
     """How the root link starts turned, in radians."""
     fixed: bool | None = None
     """Whether the root link is fixed to the world. By default it is where it is named `world`."""
-    package_paths: tuple[Path, ...] = ()
+    package_paths: Annotated[tuple[Path, ...], _ONE_OR_MORE] = ()
     """Folders that are, or hold, the packages which the description names."""
     xacro_args: dict[str, Annotated[str, _PATH_AS_TEXT, _AS_XACRO_TEXT]] = {}
     """Values for the file's `<xacro:arg>`s."""
@@ -105,7 +126,7 @@ class RunSettings(Settings):
     """Seconds per physics step. By default the world's own, else 0.002."""
     gravity: Vector | None = None
     """In m/s². By default the world's own, else (0, 0, -9.81)."""
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    seed: Seed = 0
     """Keys all sensor noise."""
     renderer: Renderer = "raycast"
     """`raycast` needs no display. `opengl` is MuJoCo's renderer, with shadows."""

@@ -1,4 +1,4 @@
-"""The one exception that bad input raises, and the wording that its messages share."""
+"""The exceptions that bad input raises, and the wording that their messages share."""
 
 import difflib
 from collections.abc import Iterable
@@ -8,6 +8,18 @@ _MOST_CHOICES_LISTED = 20
 
 class SimBridgeError(Exception):
     """Input or a request that cannot be used. The message gives the place, the cause and the way out."""
+
+
+class NameTakenError(SimBridgeError):
+    """A robot was to get a name that another has."""
+
+
+class UnknownEntityError(SimBridgeError):
+    """No robot has that name."""
+
+
+class DivergedError(SimBridgeError):
+    """A step failed, and was undone."""
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:

@@ -31,6 +31,12 @@ class Stage:
             self._scene = self._scene or Scene(self.model)
             return self._scene
 
+    def twist(self, body: int, *, local: bool) -> Array:
+        """The angular velocity of a body's frame, then its origin's linear one, in the world's axes or its own."""
+        twist = np.empty(6)
+        mujoco.mj_objectVelocity(self.model, self.data, mujoco.mjtObj.mjOBJ_XBODY, body, twist, int(local))
+        return twist
+
     @contextmanager
     def posed(self, configuration: Array | None) -> Iterator[mujoco.MjData]:
         """Lends an MjData with the poses of a configuration, or of the model's default one."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from sim_bridge.config import JointSettings, RobotSettings
 from sim_bridge.description.robot import Description
 from sim_bridge.device import fields_of
+from sim_bridge.limits import MAX_COMMAND
 from sim_bridge.model.gains import DriveDesign
 from sim_bridge.model.names import actuator_name, scoped
 from sim_bridge.stage import Stage
@@ -41,6 +43,13 @@ class Drive:
         self.gains, record["servo_kv"] = self.design.tune(override, damping, friction)
         record["kp"], record["kv"] = self.gains.kp, self.gains.kv
         record["min_effort"], record["max_effort"] = self.force_range = self.design.force_range(override)
+
+    @staticmethod
+    def is_usable(value: Any) -> bool:
+        """Whether a number, or each of an array, can be a command."""
+        if isinstance(value, float | int):
+            return abs(value) <= MAX_COMMAND
+        return np.asarray(value).dtype.kind in "fiu" and bool(np.all(np.abs(value) <= MAX_COMMAND))
 
     def command(self, values: Mapping[str, float], expires_ns: int = servo.NEVER) -> None:
         """Claims exactly these interfaces."""

@@ -105,6 +105,7 @@ class SurfaceGripper(Device):
     def open(self) -> None:
         for view in fields_of(self.record, grip.GRIP_STATE).values():
             view[...] = 0
+        self._held[...] = 0
         self.restored()
 
     def wants_retry(self, time_ns: int) -> bool:
@@ -112,10 +113,10 @@ class SurfaceGripper(Device):
 
     def bind(self, stage: Stage) -> None:
         model = stage.model
-        if self.record["state"] == grip.HOLDING:
-            self._held[...] = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, self.holding)
-            if self._held < 0:
-                self.record["state"], self.record["force"], self.record["torque"] = grip.CLOSED, 0.0, 0.0
+        held = self.holding
+        self._held[...] = max(mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, held), 0) if held else 0
+        if held and not self._held:
+            self.record["state"], self.record["force"], self.record["torque"] = grip.CLOSED, 0.0, 0.0
         self._stage, self._pad = stage, model.body(self._scoped()).id
         self.record["weld"] = model.equality(self._scoped()).id
         self.record["sensors"] = model.sensor(self._scoped("/force")).adr[0]

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from lxml import etree
 
-from sim_bridge.config import RobotSettings
+from sim_bridge.config import RobotSettings, RunSettings
 from sim_bridge.description import control, gazebo, gazebo_sensors, xacro_process
 from sim_bridge.description.control import Component, ControlBlock
 from sim_bridge.description.devices import DeviceTag, read_isaac
@@ -21,7 +21,7 @@ from sim_bridge.files import Place, read_bytes
 from sim_bridge.frames import Pose
 from sim_bridge.limits import MAX_FILE_BYTES, MAX_LINKS
 from sim_bridge.notes import Notes
-from sim_bridge.settings import KeyPath
+from sim_bridge.settings import KeyPath, Raw
 
 Named = TypeVar("Named", Link, Joint)
 
@@ -37,6 +37,15 @@ class Request:
     folder: Path | None = None
     """What the paths in `text` are relative to. By default the working folder."""
     allow_xacro: bool = True
+
+    @classmethod
+    def listed(cls, run: RunSettings, raw: Raw) -> list["Request"]:
+        """The robots of a config file."""
+
+        def locator(index: int) -> Callable[[KeyPath], Place]:
+            return lambda keys: raw.locate(("robots", index, *keys))
+
+        return [cls(settings, locator(index)) for index, settings in enumerate(run.robots)]
 
 
 @dataclass(frozen=True)

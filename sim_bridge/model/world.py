@@ -48,6 +48,7 @@ class World:
             if geom.priority > 0:
                 geom.priority += WORLD_PRIORITY
         self.model = compile_spec(self.spec, self.place)
+        self.data = mujoco.MjData(self.model)
 
 
 def _read(path: Path) -> mujoco.MjSpec:

@@ -137,7 +137,7 @@ class Imu(Sensor):
             )
         rows = delay_steps + math.ceil(settings.jitter / step_s) + 2 if delay_steps else 0
         self.history = np.zeros((rows, inertial.SAMPLE))
-        record["history"], record["key"] = table(self.history), self.key
+        record["history"] = table(self.history)
         record["delay_steps"], record["delay_samples"] = delay_steps, round(settings.delay * self.rate_hz)
         record["jitter_steps"] = settings.jitter / step_s
         record["mount_wxyz"], record["magnetic_field"] = X_LS.wxyz, settings.magnetic_field
@@ -154,6 +154,10 @@ class Imu(Sensor):
 
     def measure(self, sample: Sample, *, ideal: bool) -> ImuReading:
         return imu_reading(sample.time_ns, sample.values[: inertial.SAMPLE] if ideal else sample.values[inertial.SAMPLE :])
+
+    def reseed(self, seed: int) -> None:
+        super().reseed(seed)
+        self.record["key"] = self.key
 
     def reset(self, time_ns: int) -> None:
         super().reset(time_ns)

@@ -53,7 +53,7 @@ class Sensor(Device):
         self.record = np.zeros((), self._layout)
         self.schedule = self.record["schedule"]
         self.frame_id = tag.link
-        self.key = self.stream(carrier.seed)
+        self.reseed(carrier.seed)
         self._values = np.zeros(0)
         self._stage: Stage | None = None
         self._sample: Sample | None = None
@@ -66,6 +66,9 @@ class Sensor(Device):
     def stream(self, seed: int) -> int:
         """The key of this sensor's noise in a run with that seed."""
         return int(_cache.make_key(seed, self.carrier.name, self.label)[:16], 16)
+
+    def reseed(self, seed: int) -> None:
+        self.key = self.stream(seed)
 
     @abstractmethod
     def measure(self, sample: Sample, *, ideal: bool) -> Any:

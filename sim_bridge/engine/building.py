@@ -1,0 +1,69 @@
+"""From requests to named robots, with no change to the world that they will join."""
+
+from collections.abc import Iterable, Sequence
+from itertools import count
+
+import numpy as np
+
+from sim_bridge import topics
+from sim_bridge.config import RunSettings
+from sim_bridge.description.robot import Request, load
+from sim_bridge.device import Carrier
+from sim_bridge.engine.instance import Instance, is_object
+from sim_bridge.errors import NameTakenError
+from sim_bridge.model.blueprint import build_blueprint
+from sim_bridge.notes import Notes
+
+
+def build_instances(
+    requests: Iterable[Request], present: Sequence[Instance], run: RunSettings, step_ns: int
+) -> list[Instance]:
+    """Names that are given are settled before those that are not."""
+    requests = list(requests)
+    names = {topics.token(each.name): each.name for each in present}
+    for request in requests:
+        if (name := request.settings.name) is not None:
+            if topics.token(name) in names:
+                other = names[topics.token(name)]
+                clash = "is taken" if other == name else f"gives the same topics as '{other}'"
+                raise NameTakenError(f"{request.locate(('name',))}: the name '{name}' {clash}. Choose another.")
+            names[topics.token(name)] = name
+    namespaces = {each.namespace for each in present}
+    namespaces |= {_cleaned(each.settings.namespace) for each in requests if each.settings.namespace is not None}
+
+    built: list[Instance] = []
+    for request in requests:
+        settings, notes = request.settings, Notes()
+        description = load(request, notes)
+        numbered = (f"{description.name}_{number}" if number else description.name for number in count())
+        name = settings.name or next(each for each in numbered if topics.token(each) not in names)
+        names[topics.token(name)] = name
+        if settings.namespace is not None:
+            namespace = _cleaned(settings.namespace)
+        else:
+            namespace = topics.token(name) if "" in namespaces or is_object(description) else ""
+        namespaces.add(namespace)
+        with np.errstate(all="ignore"):
+            blueprint = build_blueprint(description, settings, notes)
+        renderer = settings.renderer or run.renderer
+        carrier = Carrier(name, namespace, description, blueprint.spec, notes, run.seed, step_ns, renderer)
+        instance = Instance(request, carrier, blueprint)
+        _yield_shared_topics(instance, [*present, *built])
+        built.append(instance)
+    return built
+
+
+def _cleaned(namespace: str) -> str:
+    return topics.join(namespace).lstrip("/")
+
+
+def _yield_shared_topics(newcomer: Instance, others: Sequence[Instance]) -> None:
+    """A second copy of a robot leaves the JointState topics that its file declares to the first."""
+    taken = {topic.name: other.name for other in others for topic in other.all_topics()}
+    for role, topic in list(newcomer.topics.items()):
+        if topic.name in taken and role[-1].isdigit():
+            del newcomer.topics[role]
+    for topic in newcomer.all_topics():
+        if topic.name in taken:
+            text = f"'{newcomer.name}' shares {topic.name} with '{taken[topic.name]}'."
+            newcomer.carrier.notes.add("warning", topic.place, text)

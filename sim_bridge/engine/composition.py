@@ -1,0 +1,66 @@
+"""Joins a world and its robots into one model, and carries state from one such model to the next."""
+
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+
+from sim_bridge.engine.instance import Instance
+from sim_bridge.model.contacts import collision_masks
+from sim_bridge.model.names import scoped
+from sim_bridge.model.world import World
+from sim_bridge.stage import Stage
+
+_WORLD_ONLY = ("act", "history", "ctrl", "eq_active", "userdata", "plugin_state")
+"""Robots keep their share of these in their own records. The world's share comes first in each."""
+
+
+def compose(world: World, instances: Sequence[Instance]) -> mujoco.MjSpec:
+    """Every root link is at the origin, so that the model does not depend on where robots start.
+
+    A fixed root is a mocap body. Moving it then changes only MjData, which sensors can copy.
+    """
+    spec = world.spec.copy()
+    masks = collision_masks()
+    for instance in instances:
+        child = instance.blueprint.spec.copy()
+        child.worldbody.first_body().mocap = instance.blueprint.fixed
+        is_rigid = all(joint.type == "fixed" for joint in instance.description.joints.values())
+        if not (instance.settings.self_collision or is_rigid):
+            contype, conaffinity = next(masks)
+            for geom in child.geoms:
+                if geom.contype:
+                    geom.contype, geom.conaffinity = contype, conaffinity
+        try:
+            spec.attach(child, prefix=scoped(instance.name, ""), frame=spec.worldbody.add_frame())
+            for drive in instance.drives.values():
+                drive.add_actuators(spec)
+        except ValueError as error:
+            raise instance.description.place.error(
+                f"a name of '{instance.name}' is already in the world: {error}. Give the robot another name."
+            ) from None
+    return spec
+
+
+def carry_over(world: World, old: Stage, new: Stage, kept: Sequence[Instance]) -> None:
+    """Copies the state of the world and of the robots that are in both stages."""
+    for name in _WORLD_ONLY:
+        size = getattr(world.data, name).size
+        getattr(new.data, name).flat[:size] = getattr(old.data, name).flat[:size]
+    new.data.time = old.data.time
+    before, after = (_rows(world, stage.model, kept) for stage in (old, new))
+    for name in before:
+        getattr(new.data, name)[after[name]] = getattr(old.data, name)[before[name]]
+
+
+def _rows(world: World, model: mujoco.MjModel, kept: Sequence[Instance]) -> dict[str, np.ndarray]:
+    """For each array of state, a mask of the rows that belong to the world or to those robots."""
+    roots = [each.carrier.body_id(model, each.description.root) for each in kept]
+    bodies = np.isin(model.body_rootid, roots) | (np.arange(model.nbody) < world.model.nbody)
+    dofs, mocaps = bodies[model.dof_bodyid], bodies[model.body_mocapid >= 0]
+    return {
+        "qpos": np.repeat(bodies[model.jnt_bodyid], np.diff([*model.jnt_qposadr, model.nq])),
+        **dict.fromkeys(("qvel", "qacc", "qacc_warmstart", "qfrc_applied"), dofs),
+        **dict.fromkeys(("mocap_pos", "mocap_quat"), mocaps),
+        "xfrc_applied": bodies,
+    }

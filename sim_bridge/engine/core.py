@@ -1,0 +1,208 @@
+"""One world in motion."""
+
+from collections.abc import Iterable, Sequence
+
+import mujoco
+import numpy as np
+
+from sim_bridge.actuators import SurfaceGripper
+from sim_bridge.config import RunSettings, Twist
+from sim_bridge.description.robot import Request
+from sim_bridge.engine import divergence
+from sim_bridge.engine.building import build_instances
+from sim_bridge.engine.composition import carry_over, compose
+from sim_bridge.engine.instance import Instance, is_placeable, place_root
+from sim_bridge.engine.placement import raise_clear
+from sim_bridge.errors import DivergedError, SimBridgeError, UnknownEntityError, suggest
+from sim_bridge.frames import Pose
+from sim_bridge.model.compiler import compile_spec
+from sim_bridge.model.world import World
+from sim_bridge.stage import Stage, configuration_arrays, scatter, spans
+from sim_bridge.stepping import loop
+from sim_bridge.stepping.native import address, table
+from sim_bridge.stepping.physics import bind_physics
+
+_LONGEST_RUN = 2000
+"""Steps between two chances for Python to handle a signal."""
+
+
+class Engine:
+    """An operation that raises SimBridgeError leaves it as it was."""
+
+    def __init__(self, run: RunSettings, world: World | None = None) -> None:
+        self.run = run
+        self.world = world or World(run.world, run.timestep, run.gravity)
+        self.step_ns = self.world.step_ns
+        self.instances: dict[str, Instance] = {}
+        self.record = np.zeros((), loop.WORLD)
+        self.record["step1"], self.record["step2"] = loop.STEP1, loop.STEP2
+        self.record["physics"]["step_ns"] = self.step_ns
+        self._address = address(self.record)
+        self._time = self.record["physics"]["time_ns"]
+        self.adopt(self.compile([]), [])
+
+    @property
+    def time_ns(self) -> int:
+        return self._time.item()
+
+    def instance(self, name: str) -> Instance:
+        if name not in self.instances:
+            raise UnknownEntityError(f"There is no robot '{name}'. {suggest(str(name), self.instances)}")
+        return self.instances[name]
+
+    def spawn(self, requests: Iterable[Request]) -> list[Instance]:
+        """All of them or none, with one compilation."""
+        present = list(self.instances.values())
+        built = build_instances(requests, present, self.run, self.step_ns)
+        stage = self.compile([*present, *built])
+        carry_over(self.world, self.stage, stage, present)
+        self.adopt(stage, [*present, *built])
+        unplaced = [each for each in built if each.settings.xyz is None and not each.blueprint.fixed]
+        for instance in built:
+            instance.reset(self.time_ns)
+            instance.carrier.notes.log()
+        for index, instance in enumerate(unplaced):  # out of the way of those before it
+            place_root(stage, instance.root, Pose(np.array([1e3 * index, 0.0, 1e4])))
+        for instance in unplaced:
+            raise_clear(instance)
+        self._announce_jump(built)
+        return built
+
+    def delete(self, name: str) -> None:
+        doomed = self.instance(name)
+        kept = [each for each in self.instances.values() if each is not doomed]
+        stage = self.compile(kept)
+        carry_over(self.world, self.stage, stage, kept)
+        self.adopt(stage, kept)
+
+    def reset(self, *, keep_time: bool) -> None:
+        mujoco.mj_resetData(self.stage.model, self.stage.data)
+        self.set_time(self.time_ns if keep_time else 0)
+        for instance in self.instances.values():
+            instance.reset(self.time_ns)
+        self._announce_jump(self.instances.values())
+
+    def rewind(self) -> None:
+        """Sets the time to 0. Bodies and commands stay as they are, and sensors start anew."""
+        elapsed_ns = self.time_ns
+        self.set_time(0)
+        for instance in self.instances.values():
+            for sensor in instance.sensors:
+                sensor.reset(0)
+            for drive in instance.drives.values():
+                drive.record["expires_ns"] -= elapsed_ns
+        for gripper in self._grippers:
+            gripper.record["retry_ns"] = min(gripper.record["retry_ns"], 1)
+        self._announce_jump(self.instances.values())
+
+    def set_time(self, time_ns: int) -> None:
+        self._time[...], self.stage.data.time = time_ns, time_ns / 1e9
+
+    def teleport(self, body: int, X_WB: Pose) -> None:
+        """Puts a free or mocap body somewhere, at rest. What it holds comes along, and what holds it lets go."""
+        self.refresh()
+        model, data = self.stage.model, self.stage.data
+        moves = {body: X_WB}
+        X_moved = X_WB @ Pose.of_body(data, body).inverse()
+        for instance in self.instances.values():
+            for gripper in (each for each in instance.devices if isinstance(each, SurfaceGripper) and each.holding):
+                load = int(model.body(gripper.holding).rootid[0])
+                if load == body:
+                    gripper.open()
+                elif instance.root == body and is_placeable(model, load):
+                    moves[load] = X_moved @ Pose.of_body(data, load)
+        for each, pose in moves.items():
+            place_root(self.stage, each, pose)
+        self._announce_jump(each for each in self.instances.values() if each.root in moves)
+
+    def set_twist(self, body: int, twist: Twist) -> None:
+        """Of the origin of a body on a free joint."""
+        self.refresh()
+        model, data = self.stage.model, self.stage.data
+        if not is_placeable(model, body) or model.body_mocapid[body] >= 0:
+            raise SimBridgeError(f"'{model.body(body).name}' is fixed to the world, so it can have no velocity.")
+        data.joint(model.body_jntadr[body]).qvel = [*twist.linear, *(twist.angular @ data.xmat[body].reshape(3, 3))]
+
+    def set_gripper(self, gripper: SurfaceGripper, *, closed: bool) -> None:
+        self.refresh()
+        if closed:
+            gripper.close(self.time_ns)
+        else:
+            gripper.open()
+        self.invalidate()
+
+    def invalidate(self) -> None:
+        """Call it after changing the model or the constraints."""
+        self.record["is_stale"] = True
+
+    def refresh(self) -> None:
+        """Brings poses, velocities and contacts up to date with the state."""
+        loop.advance(self._address, 0)
+
+    def advance(self, steps: int) -> bool:
+        """Takes that many steps, or fewer if a part wakes Python. Returns whether one did."""
+        outcome = loop.advance(self._address, steps)
+        if outcome == loop.FINISHED:
+            return False
+        if outcome == loop.DIVERGED:
+            raise self._undo_divergence()
+        for gripper in self._grippers:
+            if gripper.wants_retry(self.time_ns):
+                self.set_gripper(gripper, closed=True)
+        return True
+
+    def step(self, steps: int) -> None:
+        """Takes exactly that many steps."""
+        end_ns = self._time.item() + steps * self.step_ns
+        while steps:
+            was_woken = self.advance(min(steps, _LONGEST_RUN))
+            steps = (end_ns - self._time.item()) // self.step_ns if was_woken or steps > _LONGEST_RUN else 0
+
+    def compile(self, instances: Sequence[Instance]) -> Stage:
+        """A new stage, in MuJoCo's default state."""
+        place = instances[-1].description.place if instances else self.world.place
+        return Stage(compile_spec(compose(self.world, instances), place))
+
+    def adopt(self, stage: Stage, instances: Sequence[Instance]) -> None:
+        """Goes on with a stage that `compile` made of these robots."""
+        self.stage, self.instances = stage, {each.name: each for each in instances}
+        model, data, record = stage.model, stage.data, self.record
+        for instance in instances:
+            instance.bind(stage)
+        bind_physics(record["physics"], model, data)
+        record["model"], record["data"] = model._address, data._address
+        self._inputs = [*configuration_arrays(data), data.qvel]
+        self._spans, self._known_inputs = spans(self._inputs), np.zeros(sum(each.size for each in self._inputs))
+        record["inputs"], record["known_inputs"] = table(self._spans), address(self._known_inputs)
+        self.list_parts()
+        self.invalidate()
+
+    def list_parts(self) -> None:
+        """Call it when a robot has gained or lost a part."""
+        self._parts = [part for instance in self.instances.values() for part in instance.parts()]
+        self._grippers = [part for part in self._parts if isinstance(part, SurfaceGripper)]
+        self._tables = {
+            kind: np.array([address(part.record) for part in self._parts if part.part_kind == kind], np.int64)
+            for kind in loop.PART_KINDS
+        }
+        for kind, addresses in self._tables.items():
+            self.record[kind] = table(addresses)
+
+    def _announce_jump(self, instances: Iterable[Instance]) -> None:
+        """Without the loop, so that a robot can be checked or exported before anything is compiled."""
+        mujoco.mj_kinematics(self.stage.model, self.stage.data)
+        self.invalidate()
+        for instance in instances:
+            for sensor in instance.sensors:
+                sensor.teleported()
+
+    def _undo_divergence(self) -> DivergedError:
+        data = self.stage.data
+        velocities = data.qvel.copy()
+        scatter(self._known_inputs, self._inputs)
+        data.qacc[:] = data.qacc_warmstart[:] = 0
+        data.act[~np.isfinite(data.act)] = 0
+        self.set_time(self.time_ns)
+        self.invalidate()
+        instances = list(self.instances.values())
+        return DivergedError(divergence.explain(self.stage, instances, velocities, self.time_ns / 1e9))

@@ -1,0 +1,145 @@
+"""One robot or loose object in a world."""
+
+from typing import Any
+
+import mujoco
+
+from sim_bridge import topics
+from sim_bridge.actuators.drive import Drive
+from sim_bridge.config import JointSettings
+from sim_bridge.description.robot import Description, Request
+from sim_bridge.device import Carrier, Device
+from sim_bridge.engine import equipment
+from sim_bridge.frames import Pose
+from sim_bridge.model.blueprint import Blueprint
+from sim_bridge.model.names import scoped
+from sim_bridge.sensors import Sensor
+from sim_bridge.stage import Stage
+from sim_bridge.topics import Topic
+
+
+def is_object(description: Description) -> bool:
+    """Whether it is a mere thing, with no moving joint and no device."""
+    return not description.devices and all(joint.type == "fixed" for joint in description.joints.values())
+
+
+class Instance:
+    """Complete once built, and part of a world once bound."""
+
+    stage: Stage
+
+    def __init__(self, request: Request, carrier: Carrier, blueprint: Blueprint) -> None:
+        self.request, self.settings, self.carrier, self.blueprint = request, request.settings, carrier, blueprint
+        self.name, self.namespace, self.description = carrier.name, carrier.namespace, carrier.description
+        self.start = Pose.from_rpy(self.settings.xyz or (0, 0, 0), self.settings.rpy)
+        self.joints = [name for name, joint in self.description.joints.items() if joint.is_scalar]
+        self.overrides = {name: self.settings.joints.get(name, JointSettings()) for name in self.joints}
+        self.drives = {
+            name: Drive(self.name, design, self.description, self.settings) for name, design in blueprint.drives.items()
+        }
+        for name, drive in self.drives.items():
+            drive.tune(self.overrides[name])
+        self.devices = equipment.build_devices(carrier)
+        self.control_sensors = equipment.control_sensors(carrier, self.devices) if self.settings.controllers else {}
+        self.frames = equipment.distinct_frames(self.devices)
+        self.host: Any = None
+        """The controller manager's part of the loop, while one runs."""
+        self.topics = self._own_topics()
+        equipment.check_topics(self.all_topics(), self.devices)
+
+    @property
+    def frame_prefix(self) -> str:
+        prefix = (self.namespace if self.settings.frame_prefix is None else self.settings.frame_prefix).lstrip("/")
+        return f"{prefix}/" if prefix[-1:].isalnum() else prefix
+
+    @property
+    def tf_namespace(self) -> str:
+        return self.namespace if self.settings.frame_prefix == "" else ""
+
+    def frame(self, name: str) -> str:
+        """A frame's name in TF."""
+        return name if name == "world" else self.frame_prefix + name
+
+    @property
+    def sensors(self) -> list[Sensor]:
+        return [device for device in self.all_devices() if isinstance(device, Sensor)]
+
+    def all_devices(self) -> list[Device]:
+        """With the sensors that only ros2_control reads."""
+        return list(dict.fromkeys([*self.devices, *self.control_sensors.values()]))
+
+    def parts(self) -> list[Any]:
+        """All that has a record in the loop."""
+        return [*self.drives.values(), *self.all_devices(), *filter(None, [self.host])]
+
+    def all_topics(self) -> list[Topic]:
+        return [*self.topics.values(), *(topic for device in self.devices for topic in device.topics.values())]
+
+    def bind(self, stage: Stage) -> None:
+        self.stage, model = stage, stage.model
+        self.root = self.body_id(self.description.root)
+        found = [model.joint(scoped(self.name, name)) for name in self.joints]
+        self.qpos_of = {name: int(joint.qposadr[0]) for name, joint in zip(self.joints, found, strict=True)}
+        self.dof_of = {name: int(joint.dofadr[0]) for name, joint in zip(self.joints, found, strict=True)}
+        for part in self.parts():
+            part.bind(stage)
+
+    def body_id(self, link: str) -> int:
+        return self.carrier.body_id(self.stage.model, link)
+
+    def override(self, name: str, settings: JointSettings) -> None:
+        """Replaces a joint's overrides, now and in every later composition."""
+        self.overrides[name] = settings
+        joint, designed = self.description.joints[name], self.blueprint.spec.joint(name)
+        model, dof = self.stage.model, self.dof_of[name]
+        model.dof_damping[dof] = designed.damping[0] = joint.damping if settings.damping is None else settings.damping
+        friction = joint.friction if settings.friction is None else settings.friction
+        model.dof_frictionloss[dof] = designed.frictionloss = friction
+        if name in self.drives:
+            self.drives[name].tune(settings)
+            self.drives[name].bind(self.stage)
+
+    def reset(self, time_ns: int) -> None:
+        """Gives a robot that has MuJoCo's default state its own start."""
+        place_root(self.stage, self.root, self.start)
+        for name, position in self.blueprint.start.items():
+            self.stage.data.qpos[self.qpos_of[name]] = position
+        for name, drive in self.drives.items():
+            drive.hold(self.blueprint.start[name])
+        for device in self.all_devices():
+            device.reset(time_ns)
+
+    def _own_topics(self) -> dict[str, Topic]:
+        own, place, owner = f"/{topics.token(self.name)}", self.description.place, f"robot '{self.name}'"
+        description = topics.join(self.namespace, "robot_description")
+        found = {
+            "description": Topic(description, "std_msgs/String", "publish", owner, place),
+            "ground_truth": Topic(f"{own}/ground_truth", "nav_msgs/Odometry", "publish", owner, place, 50.0),
+        }
+        for role, default, parameter in (
+            ("joint_states", "joint_states", "joint_states_topic"),
+            ("joint_command", "joint_command", "joint_commands_topic"),
+        ):
+            is_state = role == "joint_states"
+            declared = (block.parameters.get(parameter) for block in self.description.control)
+            names = dict.fromkeys([f"{own}/{default}", *(topics.join(self.namespace, x) for x in declared if x)])
+            for index, name in enumerate(names if (self.joints if is_state else self.drives) else ()):
+                direction, rate_hz = ("publish", 100.0) if is_state else ("subscribe", None)
+                found[f"{role}{index or ''}"] = Topic(name, "sensor_msgs/JointState", direction, owner, place, rate_hz)
+        return found
+
+
+def place_root(stage: Stage, body: int, X_WB: Pose) -> None:
+    """Moves a mocap body, or one on a free joint, which then is at rest."""
+    model, data = stage.model, stage.data
+    if (mocap := model.body_mocapid[body]) >= 0:
+        data.mocap_pos[mocap], data.mocap_quat[mocap] = X_WB.position, X_WB.wxyz
+    else:
+        joint = data.joint(model.body_jntadr[body])
+        joint.qpos, joint.qvel = [*X_WB.position, *X_WB.wxyz], 0
+
+
+def is_placeable(model: mujoco.MjModel, body: int) -> bool:
+    """Whether `place_root` can move it."""
+    is_free = model.body_jntnum[body] and model.jnt_type[model.body_jntadr[body]] == mujoco.mjtJoint.mjJNT_FREE
+    return bool(is_free or model.body_mocapid[body] >= 0)

@@ -1,0 +1,79 @@
+"""The snapshot format: a NumPy `.npz` archive of named arrays, one of which is a JSON header."""
+
+import json
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from sim_bridge.config import RobotSettings, Seed
+from sim_bridge.errors import SimBridgeError
+from sim_bridge.files import Place
+from sim_bridge.limits import MAX_SNAPSHOT_BYTES
+from sim_bridge.settings import Number, Raw, Settings, Vector, counted
+
+VERSION = 1
+_FORMAT = "sim_bridge snapshot"
+
+
+class SavedRobot(Settings):
+    """Enough to spawn a robot again. Its meshes stay where they are, and `folder` is where to look for them from."""
+
+    name: Annotated[str, Field(min_length=1)]
+    namespace: str
+    urdf: str
+    folder: Path
+    settings: RobotSettings
+    start_position: Vector
+    start_rotation: Annotated[tuple[Number, ...], counted(9)]
+
+
+class Header(Settings):
+    """`world` tells one MJCF scene from another, and `world_file` is for messages."""
+
+    format: Literal["sim_bridge snapshot"] = "sim_bridge snapshot"
+    version: Literal[1] = 1
+    time_ns: Annotated[int, Field(ge=0, lt=2**61)]
+    step_ns: Annotated[int, Field(gt=0)]
+    gravity: Vector
+    seed: Seed
+    world: str
+    world_file: str
+    robots: tuple[SavedRobot, ...]
+
+
+def write(path: Path, header: Header, arrays: dict[str, np.ndarray]) -> None:
+    """The file is replaced whole or not at all."""
+    text = np.frombuffer(header.model_dump_json().encode(), np.uint8)
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".snapshot") as scratch:
+            draft = Path(scratch, "draft.npz")
+            np.savez_compressed(draft, header=text, **arrays)  # type: ignore[arg-type]
+            draft.replace(path)
+    except (OSError, ValueError) as error:
+        raise SimBridgeError(f"{path}: cannot be written: {getattr(error, 'strerror', error)}.") from None
+
+
+def read(path: Path) -> tuple[Header, dict[str, np.ndarray]]:
+    """The checked header, and the other arrays unchecked."""
+    place = Place(str(path))
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_SNAPSHOT_BYTES:
+                raise place.error(f"it unpacks to more than the limit of {MAX_SNAPSHOT_BYTES // 2**20} MiB.")
+        with np.load(path) as members:
+            arrays = {name: np.asarray(members[name]) for name in members}
+        values = json.loads(arrays.pop("header").tobytes())
+        kind, version = values["format"], values["version"]
+    except SimBridgeError:
+        raise
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise place.error(f"cannot be read: {error.strerror}.") from None
+    except Exception as error:  # zipfile, NumPy and json raise a different type for each place that damage can be in
+        raise place.error(f"this is not a snapshot, or it is damaged: {error}.") from None
+    if kind == _FORMAT and version != VERSION:
+        raise place.error(f"this snapshot has version {version}, and this sim_bridge reads {VERSION}. Upgrade sim_bridge.")
+    return Raw.at(place, values).check(Header), arrays
