@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <shared_mutex>
 #include <stdexcept>
 #include <string>
@@ -134,6 +135,7 @@ class Host {
     executor_->add_node(manager_);
     executor_->delegate(manager_->service_group(), [this](rclcpp::ServiceBase& service) {
       const Turn turn(*this);
+      exchange_.claims_changed();
       manager_->serve(service);
     });
     executor_->start();
@@ -141,7 +143,7 @@ class Host {
 
   int update_rate() const { return static_cast<int>(manager_->get_update_rate()); }
 
-  bool update(int64_t time_ns, int64_t period_ns) {
+  std::optional<std::string> update(int64_t time_ns, int64_t period_ns) {
     const Turn turn(*this);
     if (period_ns <= 0) {
       throw std::invalid_argument("the period is not positive");
@@ -151,9 +153,9 @@ class Host {
     }
     manager_->set_time(time_ns);
     exchange_.read_states();
-    const bool succeeded = time_ns == 0 || manager_->cycle(period_ns);
+    auto failure = time_ns == 0 ? std::nullopt : manager_->cycle(period_ns);
     write_commands();
-    return succeeded;
+    return failure;
   }
 
   void idle() {
@@ -275,11 +277,11 @@ int sim_bridge_host_update_rate(void* host) {
 
 int sim_bridge_host_update(void* host, int64_t time_ns, int64_t period_ns) {
   return guarded(-1, [&] {
-    if (host_of(host).update(time_ns, period_ns)) {
-      return 0;
+    if (const auto failure = host_of(host).update(time_ns, period_ns)) {
+      last_error = *failure;
+      return 1;
     }
-    last_error = "a controller failed and was deactivated; the log names it";
-    return 1;
+    return 0;
   });
 }
 

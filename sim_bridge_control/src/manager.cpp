@@ -30,6 +30,10 @@ constexpr std::chrono::microseconds kAnswerInterval{100};
 
 void append(Strings& to, const Strings& more) { to.insert(to.end(), more.begin(), more.end()); }
 
+bool contains(const Strings& all, const std::string& one) {
+  return std::find(all.begin(), all.end(), one) != all.end();
+}
+
 Strings ros_arguments(const Strings& given) {
   // The first remapping that matches wins.
   Strings all{"--ros-args", "-r", kIgnoreClock, "-r", kIgnoreDescription};
@@ -111,8 +115,7 @@ bool Manager::hardware_is_ready() {
   Strings held_back = strings_of(*this, "hardware_components_initial_state.unconfigured");
   append(held_back, strings_of(*this, "hardware_components_initial_state.inactive"));
   for (const auto& [name, component] : resource_manager_->get_components_status()) {
-    if (component.state.id() != State::PRIMARY_STATE_ACTIVE &&
-        std::count(held_back.begin(), held_back.end(), name) == 0) {
+    if (component.state.id() != State::PRIMARY_STATE_ACTIVE && !contains(held_back, name)) {
       return false;
     }
   }
@@ -120,7 +123,13 @@ bool Manager::hardware_is_ready() {
 }
 
 bool Manager::is_claimed(const std::string& command_interface) const {
-  return resource_manager_->command_interface_is_claimed(command_interface);
+  for (const auto& [name, component] : resource_manager_->get_components_status()) {
+    if (contains(component.command_interfaces, command_interface)) {
+      return component.state.id() == State::PRIMARY_STATE_ACTIVE &&
+             resource_manager_->command_interface_is_claimed(command_interface);
+    }
+  }
+  return false;
 }
 
 rclcpp::CallbackGroup::SharedPtr Manager::service_group() const {
@@ -142,7 +151,7 @@ void Manager::set_time(int64_t time_ns) {
   }
 }
 
-bool Manager::cycle(int64_t period_ns) {
+std::optional<std::string> Manager::cycle(int64_t period_ns) {
   const rclcpp::Time time(time_ns_, RCL_ROS_TIME);
   const auto period = rclcpp::Duration::from_nanoseconds(period_ns);
   read(time, period);
@@ -153,7 +162,17 @@ bool Manager::cycle(int64_t period_ns) {
     }
   }
   write(time, period);
-  return result == return_type::OK;
+  if (result == return_type::OK) {
+    return std::nullopt;
+  }
+  const Strings were_active = std::exchange(active_, active_controllers());
+  std::string failure = "a controller failed, and the manager deactivated:";
+  for (const std::string& name : were_active) {
+    if (!contains(active_, name)) {
+      failure += " " + name;
+    }
+  }
+  return failure;
 }
 
 void Manager::serve(rclcpp::ServiceBase& service) {
@@ -279,6 +298,7 @@ void Manager::load_with_arguments(const std::string& name, const std::function<v
 }
 
 void Manager::track_controllers() {
+  active_ = active_controllers();
   clocks_ = {get_clock()};
   async_controllers_.clear();
   for (const auto& controller : get_loaded_controllers()) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,14 +27,15 @@ class Manager : public controller_manager::ControllerManager {
 
   // Whether every block loaded and reached the state that the parameters ask for.
   bool hardware_is_ready();
+  // Whether a controller holds the interface, and its block is active.
   bool is_claimed(const std::string& command_interface) const;
   rclcpp::CallbackGroup::SharedPtr service_group() const;
 
   int64_t time_ns() const { return time_ns_; }
   void set_time(int64_t time_ns);
 
-  // Reads, updates and writes. Returns false if a controller failed.
-  bool cycle(int64_t period_ns);
+  // Reads, updates and writes. If a controller failed, returns a message that names it.
+  std::optional<std::string> cycle(int64_t period_ns);
   // Takes one request from a service of service_group() and answers it.
   void serve(rclcpp::ServiceBase& service);
 
@@ -55,6 +57,7 @@ class Manager : public controller_manager::ControllerManager {
   void track_controllers();
 
   std::vector<std::string> controller_arguments_;
+  std::vector<std::string> active_;
   std::vector<rclcpp::Clock::SharedPtr> clocks_;
   std::vector<std::weak_ptr<controller_interface::ControllerInterfaceBase>> async_controllers_;
   int64_t time_ns_ = 0;
