@@ -8,8 +8,8 @@ import numpy as np
 from .geometry import AXES, CENTRE, DISTANCE, HALF, RADIUS, TARGET_ROWS, Geoms, Targets
 from .jit import Array, aligned, inline
 from .lanes import LANES, Floats, Vec, fma, maximum, minimum, sqrt, where
-from .moves import bits, first_bit, greatest, item, load, spread, store
-from .shapes import MESH, beam_span, hit_primitive, make_beam
+from .moves import bits, first_bit, greatest, load, spread, store
+from .shapes import BOX, MESH, PLANE, beam_span, hit_primitive, make_beam
 from .traversal import Walk, hit_mesh
 from .trees import Forest
 from .vectors import Frame, dot, enclose, into, load_three, load_vec, pick_three, pick_vec
@@ -33,8 +33,8 @@ class Block(NamedTuple):
     @classmethod
     def new(cls) -> "Block":
         """Allocate one. A cast reuses it for all its blocks, so it stays in the processor's first cache."""
-        rays, hits = aligned((7 * PACKETS, LANES)), aligned((2, PACKETS, LANES), np.int32)
-        return cls(rays[: 3 * PACKETS], rays[3 * PACKETS : 6 * PACKETS], rays[6 * PACKETS :], *hits, Walk.new())
+        rays, (target, slot) = aligned((7 * PACKETS, LANES)), aligned((2, PACKETS, LANES), np.int32)
+        return cls(rays[: 3 * PACKETS], rays[3 * PACKETS : 6 * PACKETS], rays[6 * PACKETS :], target, slot, Walk.new())
 
 
 @inline
@@ -63,23 +63,40 @@ def bundle_of(block: Block) -> Bundle:
 
 
 @inline
+def _local_ray(block: Block, packet: int, centre: Vec, axes: Frame) -> tuple[Vec, Vec]:
+    return into(axes, load_vec(block.origin, 3 * packet) - centre), into(axes, load_vec(block.direction, 3 * packet))
+
+
+@inline
+def _record(block: Block, packet: int, target: int, t: Floats) -> Floats:
+    """Keep a packet's hits that are nearer than those so far, and return its t."""
+    best = load(block.t, packet)
+    store(block.target, packet, where(t < best, target, load(block.target, packet)))
+    store(block.t, packet, minimum(t, best))
+    return minimum(t, best)
+
+
+@inline
 def _cast_target(geoms: Geoms, forest: Forest, targets: Targets, target: int, start: float, block: Block) -> Floats:
     """Record the hits that are nearer than those so far, and return the block's largest t."""
     centre, axes, half = target_frame(targets, target)
     geom = targets.geom[target]
     kind, farthest = geoms.kind[geom], spread(0.0)
+    if kind in (BOX, PLANE):  # the commonest shapes get a loop without branches
+        for packet in range(PACKETS):
+            origin, direction = _local_ray(block, packet, centre, axes)
+            t = hit_primitive(BOX, half, origin, direction, start)
+            farthest = maximum(farthest, _record(block, packet, target, t))
+        return greatest(farthest)
     for packet in range(PACKETS):
-        origin = into(axes, load_vec(block.origin, 3 * packet) - centre)
-        direction = into(axes, load_vec(block.direction, 3 * packet))
-        best = load(block.t, packet)
+        origin, direction = _local_ray(block, packet, centre, axes)
         if kind == MESH:
+            best = load(block.t, packet)
             t, slots = hit_mesh(forest, geoms.root[geom], half, origin, direction, start, best, block.walk)
             store(block.slot, packet, where(t < best, slots, load(block.slot, packet)))
         else:
             t = hit_primitive(kind, half, origin, direction, start)
-        store(block.target, packet, where(t < best, target, load(block.target, packet)))
-        store(block.t, packet, minimum(t, best))
-        farthest = maximum(farthest, minimum(t, best))
+        farthest = maximum(farthest, _record(block, packet, target, t))
     return greatest(farthest)
 
 

@@ -5,36 +5,40 @@ IEEE meaning, since no fast-math flag is set.
 """
 
 import math
-import zlib
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.types import unliteral
 from numpy.typing import DTypeLike, NDArray
+
+from .caching import KernelCache
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _CACHE_LINE = 64
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_SOURCE_CHECKSUM = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+_INLINE_OPTIONS: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile a function that Python calls. It releases the GIL, and is cached on disk.
-
-    numba names a cache entry after the function and watches only that function's file. A checksum of the package in
-    the name makes it notice edits to callees too.
-    """
-    function.__qualname__ += f"_{_SOURCE_CHECKSUM:08x}"
-    return cast(_Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk if its source is a file."""
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(OSError):
+        compiled._cache = KernelCache(function)
+    return cast(_Function, compiled)
 
 
 def inline(function: _Function) -> _Function:
     """Compile a function that only compiled code calls, into each of its callers."""
-    return cast(_Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    compiled: Any = numba.njit(**_INLINE_OPTIONS)(function)
+    # numba would compile it again for each constant that it is called with.
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, keywords: resolve(tuple(map(unliteral, kinds)), keywords)
+    return cast(_Function, compiled)
 
 
 def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> Array:

@@ -25,7 +25,7 @@ _MATERIAL = np.dtype(
         ("specular", np.float32),
         ("shininess", np.float32),  # the exponent
         ("mapping", np.int32),
-        ("level", np.int32),  # the texture's first
+        ("level", np.int64),  # the texture's first
         ("scale", np.float32, 3),  # of the texture coordinates
         ("shift", np.float32, 3),
     ],

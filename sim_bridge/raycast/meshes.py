@@ -55,5 +55,7 @@ def read_height_field(model: mujoco.MjModel, field: int) -> Mesh:
     )
     faces = np.ascontiguousarray(quads[:, [0, 1, 2, 0, 2, 3]]).reshape(-1, 3)
     vertices = np.concatenate([surface, surface[rim] * (1, 1, 0) - (0, 0, base)]).astype(np.float32)
-    normals = np.concatenate([normals, np.zeros((rim.size, 3))]).astype(np.float32)
-    return Mesh(vertices, faces, normals, faces, np.empty((0, 2), np.float32), faces)
+    normals = np.concatenate([normals, np.zeros((1, 3))]).astype(np.float32)
+    normal_faces = faces.copy()
+    normal_faces[np.any(faces >= grid.size, axis=1)] = grid.size  # a zero normal leaves the sides and base flat
+    return Mesh(vertices, faces, normals, normal_faces, np.empty((0, 2), np.float32), faces)

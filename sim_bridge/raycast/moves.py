@@ -17,6 +17,14 @@ TILE = 4
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 
+class _VolatileStore(ir.StoreInstr):
+    """A store that LLVM leaves alone. It would turn a load, `where` and store into a masked store, slow on AMD."""
+
+    def descr(self, buf: list[str]) -> None:
+        super().descr(buf)
+        buf[-1] = buf[-1].replace("store", "store volatile", 1)
+
+
 def _primitive(typer: Callable[..., Any]) -> Any:
     """Make a numba intrinsic; its type is hidden, since callers leave out the typing context."""
     return intrinsic(typer)
@@ -63,7 +71,8 @@ def store(_typing: Any, array: types.Array, row: types.Integer, value: LanesType
 
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
         index = builder.mul(values[1], _I64(LANES))
-        builder.store(values[2], _address(context, builder, array, values[0], index, values[2].type), align=4)
+        address = _address(context, builder, array, values[0], index, values[2].type)
+        builder.store(values[2], address, align=4).__class__ = _VolatileStore  # llvmlite's builder has no such option
 
     return types.void(array, types.int64, LanesType(array.dtype)), emit
 

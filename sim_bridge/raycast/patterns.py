@@ -42,12 +42,15 @@ class ScanPattern:
         column_sets = np.tile(column.reshape(-1, packet_columns), packet_rows)
         numbers = np.arange(len(column_sets), dtype=np.int32).reshape(*column.shape[:3], 1, 1)
         rays = row * columns + column
-        return cls._pack(directions, rays.ravel(), column_sets, np.broadcast_to(numbers, rays.shape)[..., 0, 0].ravel())
+        column_set = np.broadcast_to(numbers, rays.shape)[..., 0, 0].flatten()  # a read-only view is another numba type
+        return cls._pack(directions, rays.ravel(), column_sets, column_set)
 
     @classmethod
     def free(cls, elevations_rad: ArrayLike, azimuths_rad: ArrayLike) -> "ScanPattern":
         """Take a (rows, columns) elevation and azimuth for each ray, in any order."""
-        elevations, azimuths = np.broadcast_arrays(np.float32(elevations_rad), np.float32(azimuths_rad))
+        elevations, azimuths = np.broadcast_arrays(
+            np.asarray(elevations_rad, np.float32), np.asarray(azimuths_rad, np.float32)
+        )
         directions = _directions(elevations, azimuths)
         up, around = (
             _SPREAD_BITS[np.floor(angles.ravel() * (_CELLS / math.tau)).astype(np.int32) & (_CELLS - 1)]

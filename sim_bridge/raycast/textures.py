@@ -23,7 +23,8 @@ class Textures(NamedTuple):
 
 def read_textures(model: mujoco.MjModel, used: Array) -> tuple[Textures, Array]:
     """Copy the textures numbered in `used`, and return each of the model's textures' first level too."""
-    levels, first_level, size = [], np.full(model.ntex, -1, np.int32), 0
+    levels: list[tuple[int, int, int, int]] = []
+    first_level, size = np.full(model.ntex, -1, np.int32), 0
     for texture in used:
         width, height = int(model.tex_width[texture]), int(model.tex_height[texture])
         faces = 1 if model.tex_type[texture] == _FLAT else height // width

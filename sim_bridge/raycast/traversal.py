@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .jit import Array, aligned, inline
-from .lanes import LANES, Floats, Ints, Mask, Vec, copysign, fma, maximum, minimum, where
-from .moves import bits, count_bits, first_bit, greatest, item, lane_numbers, least, load, spread, store, vec
+from .lanes import LANES, Floats, Ints, Mask, Vec, fma, maximum, minimum, where
+from .moves import bits, count_bits, first_bit, greatest, item, lane_numbers, least, spread, store, vec
 from .shapes import Beam, Span, beam_span, box_span, make_beam
 from .trees import BOX_ROWS, LEAF_ROWS, MAX_DEPTH, PADDING, Forest
 from .vectors import (

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-import weakref
+import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,9 +18,11 @@ LEAF_ROWS = 9  # three corners
 MAX_DEPTH = 8
 PADDING = 4e-6  # of a mesh's size, around every box: covers the rounding of the triangle test
 _AXIS_SAMPLES = 64
+_KEPT_FACES = 8_000_000  # at 4 bytes each
 
-# Sorting is most of a build, so a scene borrows the orders of the scenes that are still alive.
-_ORDERS: "weakref.WeakValueDictionary[bytes, Array]" = weakref.WeakValueDictionary()
+# Sorting is most of a build, so the orders of the meshes used last are kept by content, the newest at the end.
+_ORDERS: dict[bytes, Array] = {}
+_ORDERS_LOCK = threading.Lock()
 
 
 class Forest(NamedTuple):
@@ -57,6 +59,7 @@ def plant(meshes: Sequence[Mesh]) -> tuple[Forest, list[Tree]]:
         _fill_tree(mesh.vertices, mesh.faces, order, centre, padding, np.array(sizes), node, leaf, forest)
         node, leaf = node + sum(sizes[1:]), leaf + sizes[0]
         trees.append(Tree(node - 1, order, centre, (high - low) / 2 + padding))
+    _forget_old_orders()
     return forest, trees
 
 
@@ -71,14 +74,23 @@ def _level_sizes(faces: int) -> list[int]:
 def _face_order(mesh: Mesh) -> Array:
     digest = hashlib.sha256(mesh.vertices.data)
     digest.update(mesh.faces.data)
-    order = _ORDERS.get(digest.digest())
+    with _ORDERS_LOCK:
+        order = _ORDERS.pop(digest.digest(), None)
     if order is None:
         count = len(mesh.faces)
         order = padded_range(count, LANES)
         bounds, keys = np.empty((count, BOX_ROWS), np.float32), np.empty(count, np.float32)
         _sort_faces(mesh.vertices, mesh.faces, bounds, keys, order)
+    with _ORDERS_LOCK:
         _ORDERS[digest.digest()] = order
     return order
+
+
+def _forget_old_orders() -> None:
+    with _ORDERS_LOCK:
+        excess = sum(map(len, _ORDERS.values())) - _KEPT_FACES
+        while excess > 0:
+            excess -= len(_ORDERS.pop(next(iter(_ORDERS))))
 
 
 @kernel
