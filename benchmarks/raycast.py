@@ -1,12 +1,18 @@
-"""Time the ray caster against mj_multiRay and Embree: `python -m benchmarks.raycast`.
+"""Time the ray caster against mj_multiRay and Embree: `python -m benchmarks.raycast [FOLDER_OF_MESHES]`.
 
-Every time is this thread's CPU time in milliseconds, the best of several runs, with compilation apart.
+Each `*_figures` function returns named numbers. A time in milliseconds is this thread's CPU time, the best of several
+runs, with compilation apart.
 """
 
 import importlib.util
 import math
+import os
+import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable
+import tracemalloc
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,13 +23,25 @@ import trimesh
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
+from benchmarks import scenes
 from sim_bridge.raycast import Lens, Poses, ScanPattern, Scene
 
-SCENES = Path(__file__).parent / "scenes"
 LENS = Lens(640, 480, 381.4, 381.4, 319.5, 239.5)
 NEAR, FAR = 0.1, 120.0
 HEADINGS = 4  # a camera's time is the mean over this many, since it depends on the view
 _OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
+_TOLERANCE, _GRAZE = 1e-3, 1e-4  # metres
+_SHOWN_GROUPS = np.array([1, 1, 1, 0, 0, 0], np.uint8)
+_EMBREE_SHAPES = (int(mujoco.mjtGeom.mjGEOM_BOX), int(mujoco.mjtGeom.mjGEOM_MESH))
+_START = """
+import time
+start = time.process_time()
+import mujoco
+from sim_bridge import raycast
+imported = time.process_time()
+raycast.warm_up()
+print(imported - start, time.process_time() - imported)
+"""
 
 
 def best_ms(work: Callable[[], object], runs: int) -> float:
@@ -36,6 +54,12 @@ def best_ms(work: Callable[[], object], runs: int) -> float:
     return 1e3 * min(times)
 
 
+def best_in_turns_ms(works: Mapping[str, Callable[[], object]], turns: int) -> dict[str, float]:
+    """Return each work's least CPU time. They take turns of two runs, so that a change of load meets them all."""
+    times = [[best_ms(work, 2) for work in works.values()] for _ in range(turns)]
+    return dict(zip(works, np.min(times, axis=0).tolist(), strict=True))
+
+
 def os1(columns: int = 1024) -> ScanPattern:
     """Return the rays of an Ouster OS1."""
     return ScanPattern.grid(np.radians(np.linspace(-22.5, 22.5, 128)), np.arange(columns) * math.tau / columns)
@@ -44,7 +68,8 @@ def os1(columns: int = 1024) -> ScanPattern:
 class Rig:
     """A world, and a sensor 1 m above its floor that drives on a circle at 2 m/s and 1 rad/s."""
 
-    def __init__(self, model: mujoco.MjModel) -> None:
+    def __init__(self, world: mujoco.MjSpec | mujoco.MjModel) -> None:
+        model = world.compile() if isinstance(world, mujoco.MjSpec) else world
         self.model, self.data = model, mujoco.MjData(model)
         mujoco.mj_forward(model, self.data)
         self.scene, self.poses = Scene(model), Poses.of(self.data)
@@ -69,41 +94,67 @@ class Rig:
         return float(np.mean([best_ms(partial(render, *view), runs) for view in views]))
 
 
-def load(name: str) -> Rig:
-    """Load one of the benchmark's scenes."""
-    return Rig(mujoco.MjModel.from_xml_path(str(SCENES / f"{name}.xml")))
+def start_figures() -> dict[str, float]:
+    """Return the CPU seconds that a new process takes to import, and to cast once: with an empty cache, then again."""
+    with tempfile.TemporaryDirectory() as cache:
+        environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
+        cold, warm = (subprocess.check_output([sys.executable, "-c", _START], env=environment).split() for _ in "12")
+    return {"import_s": float(warm[0]), "cold_first_cast_s": float(cold[1]), "warm_first_cast_s": float(warm[1])}
 
 
-def first_call_seconds() -> dict[str, float]:
-    """Time the first use of each part in this process: compilation, or else loading from numba's cache."""
-    rig = load("hall")
-    work = {
-        "meshes": partial(load, "statues"),
-        "lidar": rig.scanner(os1()),
-        "depth": partial(rig.camera_ms, 1, colour=False, depth=True),
-        "colour": partial(rig.camera_ms, 1, colour=True, depth=False),
+def scene_figures(rig: Rig, runs: int = 3) -> dict[str, float]:
+    """Count what is in the world, and time making its Scene again, as after a recompiled model."""
+    model = rig.model
+    meshes = model.geom_dataid[rig.scene.visible & (model.geom_type == mujoco.mjtGeom.mjGEOM_MESH)]
+    return {
+        "geoms": int(rig.scene.visible.sum()),
+        "meshes": len(set(meshes)),
+        "triangles": int(model.mesh_facenum[meshes].sum()),
+        "rebuild_ms": best_ms(partial(Scene, model), runs),
     }
-    return {name: best_ms(call, 1) / 1e3 for name, call in work.items()}
 
 
-def lidar_figures(rig: Rig, runs: int = 30) -> dict[str, float]:
-    """Time a moving OS1 scan, and the same rays from one pose in mj_multiRay and, if installed, Embree."""
+def lidar_figures(rig: Rig, runs: int = 5) -> dict[str, float]:
+    """Time a moving OS1 scan with intensity, and the same rays from one pose in mj_multiRay and, if it can, Embree.
+
+    Rays whose range is over 1 mm from mj_multiRay's count as `grazing_rays` if they pass within 0.1 mm of an edge that
+    explains it, and otherwise as `wrong_rays`. Embree must be installed, and the world must be of boxes and meshes.
+    """
     pattern = os1()
     (origin,), (rotation,) = rig.path(np.zeros(1))
     directions = pattern.directions.reshape(3, -1).T @ rotation.T
     count = len(directions)
     geoms, expected = np.empty(count, np.int32), np.empty(count)
-    rays = (origin, directions.ravel(), None, True, -1, geoms, expected, None, count, FAR)
-    figures = {
-        "scan_ms": best_ms(rig.scanner(pattern), runs),
-        "mj_multiray_ms": best_ms(partial(mujoco.mj_multiRay, rig.model, rig.data, *rays), max(runs // 6, 1)),
+    rays = (origin, directions.ravel(), _SHOWN_GROUPS, True, -1, geoms, expected, None, count, FAR)
+    works: dict[str, Callable[[], object]] = {
+        "scan_ms": rig.scanner(pattern),
+        "mj_multiray_ms": partial(mujoco.mj_multiRay, rig.model, rig.data, *rays),
     }
+    if importlib.util.find_spec("embreex") and np.isin(rig.model.geom_type[rig.scene.visible], _EMBREE_SHAPES).all():
+        works["embree_ms"] = _embree_scanner(rig, origin, directions)
+    figures = best_in_turns_ms(works, runs)
     figures["speedup"] = figures["mj_multiray_ms"] / figures["scan_ms"]
+    if "embree_ms" in figures:
+        figures["speedup_over_embree"] = figures["embree_ms"] / figures["scan_ms"]
+
     ranges = rig.scanner(pattern, moving=False)()[0].ravel()
-    figures["rays_off_by_1_mm"] = float(np.sum(~np.isclose(ranges, np.where(geoms < 0, np.inf, expected), 0, 1e-3)))
-    if importlib.util.find_spec("embreex"):
-        figures["embree_ms"] = best_ms(_embree_scanner(rig, origin, directions), max(runs // 6, 1))
+    differing = np.flatnonzero(~np.isclose(ranges, _as_reported(expected), 0, _TOLERANCE))
+    figures["grazing_rays"] = sum(_grazes(rig, origin, directions[ray], ranges[ray]) for ray in differing)
+    figures["wrong_rays"] = len(differing) - figures["grazing_rays"]
     return figures
+
+
+def _as_reported(distances: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Mark MuJoCo's distances as a scan does."""
+    return np.where((distances < 0) | (distances > FAR), np.inf, np.where(distances < NEAR, -np.inf, distances))
+
+
+def _grazes(rig: Rig, origin: NDArray[np.float64], direction: NDArray[np.float64], measured: float) -> bool:
+    """Tell whether a range lies among mj_ray's for the same ray, moved a little to each side."""
+    origins = origin + _GRAZE * np.vstack([np.eye(3), -np.eye(3)])
+    distances = [mujoco.mj_ray(rig.model, rig.data, at, direction, _SHOWN_GROUPS, True, -1, None) for at in origins]
+    beside = _as_reported(np.array(distances))
+    return bool(beside.min() - _TOLERANCE <= measured <= beside.max() + _TOLERANCE)
 
 
 def _embree_scanner(rig: Rig, origin: NDArray[np.float64], directions: NDArray[np.float64]) -> Callable[[], object]:
@@ -112,7 +163,8 @@ def _embree_scanner(rig: Rig, origin: NDArray[np.float64], directions: NDArray[n
     from embreex.rtcore_scene import EmbreeScene
 
     model, scene = rig.model, EmbreeScene()
-    for geom, mesh in enumerate(model.geom_dataid):
+    for geom in np.flatnonzero(rig.scene.visible):
+        mesh = model.geom_dataid[geom]
         if mesh < 0:
             box = trimesh.creation.box(2 * model.geom_size[geom])
             corners = box.vertices[box.faces]
@@ -135,31 +187,48 @@ def camera_figures(rig: Rig, runs: int = 10) -> dict[str, float]:
 
 
 def scaling_figures(runs: int = 10) -> dict[str, float]:
-    """Return how many times longer a scan of `hall` takes with ten times the rays, and ten times the shapes."""
-    hall, spec = load("hall"), mujoco.MjSpec.from_file(str(SCENES / "hall.xml"))
-    random = np.random.default_rng(0)
-    while len(spec.geoms) < 10 * hall.model.ngeom:
-        for position in random.uniform((-19, -19, 0.3), (19, 19, 3), (100, 3)):
-            if math.hypot(*position[:2]) > 3:
-                spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=position, size=random.uniform(0.1, 0.3, 3))
-    base = best_ms(hall.scanner(os1()), runs)
-    return {
-        "ten_times_the_rays": best_ms(hall.scanner(os1(10240)), runs) / base,
-        "ten_times_the_shapes": best_ms(Rig(spec.compile()).scanner(os1()), runs) / base,
+    """Return how many times more time and memory a scan of `hall` takes with ten times the rays, or the shapes."""
+    hall, crowded, random = Rig(scenes.hall()), scenes.hall(), np.random.default_rng(0)
+    missing = 9 * hall.model.ngeom
+    while missing:
+        position = random.uniform((-19, -19, 0.3), (19, 19, 3))
+        if math.hypot(*position[:2]) > 3:
+            crowded.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=position, size=random.uniform(0.1, 0.3, 3))
+            missing -= 1
+
+    def peak_bytes(rig: Rig, columns: int) -> int:
+        tracemalloc.start()
+        Scene(rig.model).scan(rig.poses, os1(columns), *rig.path(np.linspace(0.0, 0.1, columns)), **rig.limits)
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return peak
+
+    cases = {"base": (hall, 1024), "rays": (hall, 10240), "shapes": (Rig(crowded), 1024)}
+    costs = {
+        "time": best_in_turns_ms({name: rig.scanner(os1(columns)) for name, (rig, columns) in cases.items()}, runs),
+        "memory": {name: float(peak_bytes(*case)) for name, case in cases.items()},
     }
+    return {f"{name}_{kind}": cost[name] / cost["base"] for name in ("rays", "shapes") for kind, cost in costs.items()}
+
+
+def world_figures(world: mujoco.MjSpec | mujoco.MjModel) -> dict[str, float]:
+    """Return the scene, lidar and camera figures of one world."""
+    rig = Rig(world)
+    return scene_figures(rig) | lidar_figures(rig) | camera_figures(rig)
 
 
 def main() -> None:
     """Print all figures."""
 
     def show(title: str, figures: dict[str, float]) -> None:
-        print(f"{title}: " + ", ".join(f"{name} {value:.3g}" for name, value in figures.items()), flush=True)
+        print(f"{title}: " + ", ".join(f"{name} {round(value, 2)}" for name, value in figures.items()), flush=True)
 
-    show("first call, seconds", first_call_seconds())
-    for name in ("hall", "statues"):
-        rig = load(name)
-        show(name, lidar_figures(rig) | camera_figures(rig))
-    show("scaling", scaling_figures())
+    for world in (scenes.hall, scenes.statues, scenes.yard):
+        show(world.__name__, world_figures(world()))
+    for folder in sys.argv[1:]:
+        show(folder, world_figures(scenes.robot_parts(Path(folder))))
+    show("ten times as many", scaling_figures())
+    show("start", start_figures())
 
 
 if __name__ == "__main__":
