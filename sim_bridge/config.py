@@ -109,6 +109,9 @@ class RobotSettings(Settings):
     """A ros2_control parameter file. With one, a controller manager runs in the process."""
     start_controllers: Annotated[tuple[str, ...], _LISTED] | None = None
     """The controllers to start. By default, all in the file that can run together."""
+    complete_odometry: bool = True
+    """Whether a Gazebo differential drive publishes `odom` and its TF even where the plugin leaves them to a filter.
+    Set it false if you run that filter."""
     keep_hardware: tuple[str, ...] = ()
     """Names of `<ros2_control>` blocks that keep their own hardware plugin."""
     renderer: Renderer | None = None

@@ -18,6 +18,10 @@ class UnknownEntityError(SimBridgeError):
     """No robot has that name."""
 
 
+class MissingAssetError(SimBridgeError):
+    """A description names a file that it cannot do without, and that is not there."""
+
+
 class DivergedError(SimBridgeError):
     """A step failed, and was undone."""
 

@@ -28,6 +28,13 @@ def wxyz_from_rotation(rotation: Array) -> Array:
     return wxyz
 
 
+def rpy_from_rotation(rotation: Array) -> tuple[float, float, float]:
+    """The inverse of `rotation_from_rpy`. Roll is found last, so the result is exact at a pitch of 90° too."""
+    yaw = float(np.arctan2(rotation[1, 0], rotation[0, 0]))
+    rest = rotation_from_rpy((0, 0, -yaw)) @ rotation
+    return float(np.arctan2(-rest[1, 2], rest[1, 1])), float(np.arctan2(-rest[2, 0], rest[0, 0])), yaw
+
+
 def xyzw_from_wxyz(wxyz: Array) -> Array:
     """MuJoCo's order to ROS's, along the last axis."""
     return wxyz[..., [1, 2, 3, 0]]
@@ -62,6 +69,13 @@ class Pose:
     def inverse(self) -> "Pose":
         return Pose(-self.rotation.T @ self.position, self.rotation.T)
 
+    def toward(self, other: "Pose", share: float) -> "Pose":
+        """That share of the way to another pose, along a straight line and about a steady axis."""
+        turn, wxyz = np.empty(3), self.wxyz
+        mujoco.mju_subQuat(turn, other.wxyz, wxyz)
+        mujoco.mju_quatIntegrate(wxyz, turn, share)
+        return Pose.from_wxyz(self.position + share * (other.position - self.position), wxyz)
+
     def apply(self, points_B: Array) -> Array:
         """Points (..., 3) of frame B, in frame A."""
         return points_B @ self.rotation.T + self.position
@@ -71,3 +85,21 @@ class Pose:
         return np.allclose(self.position, other.position, atol=1e-3) and np.allclose(
             self.rotation, other.rotation, atol=0.01
         )
+
+
+def relative_poses(data: mujoco.MjData, parents: np.ndarray, children: np.ndarray) -> Array:
+    """(n, 7): each child body's position and x, y, z, w quaternion in its parent's frame."""
+    offsets = np.einsum("nij,ni->nj", data.xmat[parents].reshape(-1, 3, 3), data.xpos[children] - data.xpos[parents])
+    products = data.xquat[parents, :, np.newaxis] * data.xquat[children, np.newaxis]
+    return np.hstack([offsets, products.reshape(-1, 16) @ _RELATIVE_QUATERNION])
+
+
+def _relative_quaternion(first: int, second: int) -> Array:
+    conjugate, product = np.empty(4), np.empty(4)
+    mujoco.mju_negQuat(conjugate, np.eye(4)[first])
+    mujoco.mju_mulQuat(product, conjugate, np.eye(4)[second])
+    return xyzw_from_wxyz(product)
+
+
+_RELATIVE_QUATERNION = np.array([_relative_quaternion(first, second) for first in range(4) for second in range(4)])
+"""One quaternion's conjugate times another is linear in the products of their components."""

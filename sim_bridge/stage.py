@@ -1,5 +1,6 @@
 """One compiled world: what devices bind to, and what sensors look at from any thread."""
 
+import itertools
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ import numpy as np
 from sim_bridge.frames import Array
 from sim_bridge.raycast import Scene
 
+_SERIALS = itertools.count(1)
+
 
 class Stage:
     """A spawn or a delete makes a new one. Only the stepping thread may touch `data`.
@@ -18,6 +21,7 @@ class Stage:
     """
 
     def __init__(self, model: mujoco.MjModel) -> None:
+        self.serial = next(_SERIALS)
         self.model = model
         self.data = mujoco.MjData(model)
         self._lock = threading.RLock()

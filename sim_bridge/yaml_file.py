@@ -1,6 +1,8 @@
 """Reads a YAML file into unchecked settings that remember their lines."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +15,28 @@ from sim_bridge.limits import MAX_NESTING, MAX_YAML_BYTES, MAX_YAML_VALUES
 from sim_bridge.settings import KeyPath, Raw
 
 
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turns what the YAML parser raises into a message with the line."""
+    try:
+        yield
+    except MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise Place(str(path), line).error(f"not valid YAML: {error.problem}.") from None
+    except (YAMLError, ValueError, TypeError, LookupError, AssertionError, RecursionError) as error:
+        raise Place(str(path)).error(f"not valid YAML: {' '.join(str(error).split())}.") from None
+
+
 def read_yaml(path: Path) -> Raw:
+    """Raises SimBridgeError for a file that is not YAML, or is past a limit."""
     file = Place(str(path))
     content = read_bytes(path)
     if len(content) > MAX_YAML_BYTES:
         raise file.error(f"the file is larger than the limit of {MAX_YAML_BYTES // 2**10} KiB.")
     reader = YAML()
     reader.max_depth = MAX_NESTING
-    try:
+    with explained(path):
         document = reader.load(io.BytesIO(content))
-    except MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise Place(str(path), line).error(f"not valid YAML: {error.problem}.") from None
-    except (YAMLError, ValueError, TypeError, LookupError, AssertionError) as error:
-        raise file.error(f"not valid YAML: {' '.join(str(error).split())}.") from None
 
     places: dict[KeyPath, Place] = {}
 

@@ -56,6 +56,11 @@ class Drive:
         self.record["command"] = [values.get(name, math.nan) for name in servo.COMMANDS]
         self.record["expires_ns"] = expires_ns
 
+    def commanded(self) -> dict[str, float]:
+        """The claimed interfaces' values."""
+        values = zip(servo.COMMANDS, self.record["command"].tolist(), strict=True)
+        return {name: value for name, value in values if not math.isnan(value)}
+
     def add_actuators(self, spec: mujoco.MjSpec) -> None:
         """To the composed world, free of its actuator defaults."""
         for name in self.actuator_names.values():

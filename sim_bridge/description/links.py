@@ -8,7 +8,7 @@ import numpy as np
 
 from sim_bridge.description.elements import Element
 from sim_bridge.description.packages import Packages
-from sim_bridge.errors import SimBridgeError, suggest
+from sim_bridge.errors import MissingAssetError, SimBridgeError, suggest
 from sim_bridge.files import Place
 from sim_bridge.frames import Array, Pose
 from sim_bridge.notes import Notes
@@ -164,7 +164,7 @@ class LinkReader:
             file = self._packages.resolve(geometry.filename) if isinstance(geometry, Mesh) else None
         except SimBridgeError as error:
             if element.tag == "collision":
-                raise form.place.error(f"the collision mesh of link '{link}' is missing: {error}") from None
+                raise MissingAssetError(f"{form.place}: the collision mesh of link '{link}' is missing: {error}") from None
             self._notes.add("warning", form.place, f"a visual mesh of link '{link}' is missing: {error}")
             return None
         material = element.first("material")

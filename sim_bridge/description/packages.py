@@ -11,6 +11,7 @@ from lxml import etree
 
 from sim_bridge.errors import SimBridgeError
 
+_AMENT_PACKAGES = "share/ament_index/resource_index/packages"
 _LEVELS_SEARCHED_UPWARD = 5
 _LAYOUTS = ("{}", "*/{}", "src/*/{}", "install/*/share/{}")
 """Where a package may lie below a folder."""
@@ -56,9 +57,8 @@ class Packages:
             return
         for folder in self.given:
             yield from _at_or_below(folder, package)
-        for prefix in _path_variable("AMENT_PREFIX_PATH"):
-            if os.path.isfile(prefix / "share/ament_index/resource_index/packages" / package):
-                yield prefix / "share" / package
+        if prefix := ament_prefix(package):
+            yield prefix / "share" / package
         for folder in _path_variable("GZ_SIM_RESOURCE_PATH") + _path_variable("GAZEBO_MODEL_PATH"):
             if os.path.isdir(folder / package):
                 yield folder / package
@@ -71,6 +71,12 @@ class Packages:
             f"Looked in {given}the ament index, and the folders around {self.folder}. "
             "Source its workspace, or give its folder with --package-path."
         )
+
+
+def ament_prefix(package: str) -> Path | None:
+    """Where a package of a sourced workspace is installed."""
+    prefixes = _path_variable("AMENT_PREFIX_PATH")
+    return next((each for each in prefixes if os.path.isfile(each / _AMENT_PACKAGES / package)), None)
 
 
 def _path_variable(name: str) -> list[Path]:

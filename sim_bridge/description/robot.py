@@ -37,6 +37,8 @@ class Request:
     folder: Path | None = None
     """What the paths in `text` are relative to. By default the working folder."""
     allow_xacro: bool = True
+    allow_renaming: bool | None = None
+    """Whether a name that is taken gets a number. By default, only one that comes from the description does."""
 
     @classmethod
     def listed(cls, run: RunSettings, raw: Raw) -> list["Request"]:

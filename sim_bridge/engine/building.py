@@ -12,22 +12,17 @@ from sim_bridge.device import Carrier
 from sim_bridge.engine.instance import Instance, is_object
 from sim_bridge.errors import NameTakenError
 from sim_bridge.model.blueprint import build_blueprint
+from sim_bridge.model.world import World
 from sim_bridge.notes import Notes
 
 
 def build_instances(
-    requests: Iterable[Request], present: Sequence[Instance], run: RunSettings, step_ns: int
+    requests: Iterable[Request], present: Sequence[Instance], run: RunSettings, world: World
 ) -> list[Instance]:
     """Names that are given are settled before those that are not."""
     requests = list(requests)
     names = {topics.token(each.name): each.name for each in present}
-    for request in requests:
-        if (name := request.settings.name) is not None:
-            if topics.token(name) in names:
-                other = names[topics.token(name)]
-                clash = "is taken" if other == name else f"gives the same topics as '{other}'"
-                raise NameTakenError(f"{request.locate(('name',))}: the name '{name}' {clash}. Choose another.")
-            names[topics.token(name)] = name
+    given = {id(each): _claim(each, each.settings.name, names) for each in requests if each.settings.name}
     namespaces = {each.namespace for each in present}
     namespaces |= {_cleaned(each.settings.namespace) for each in requests if each.settings.namespace is not None}
 
@@ -35,9 +30,7 @@ def build_instances(
     for request in requests:
         settings, notes = request.settings, Notes()
         description = load(request, notes)
-        numbered = (f"{description.name}_{number}" if number else description.name for number in count())
-        name = settings.name or next(each for each in numbered if topics.token(each) not in names)
-        names[topics.token(name)] = name
+        name = given.get(id(request)) or _claim(request, description.name, names)
         if settings.namespace is not None:
             namespace = _cleaned(settings.namespace)
         else:
@@ -46,11 +39,23 @@ def build_instances(
         with np.errstate(all="ignore"):
             blueprint = build_blueprint(description, settings, notes)
         renderer = settings.renderer or run.renderer
-        carrier = Carrier(name, namespace, description, blueprint.spec, notes, run.seed, step_ns, renderer)
+        carrier = Carrier(name, namespace, description, blueprint.spec, notes, run.seed, world.step_ns, renderer)
         instance = Instance(request, carrier, blueprint)
         _yield_shared_topics(instance, [*present, *built])
         built.append(instance)
     return built
+
+
+def _claim(request: Request, wanted: str, names: dict[str, str]) -> str:
+    """Enters a name in `names`, which are keyed by how topics spell them."""
+    may_rename = not request.settings.name if request.allow_renaming is None else request.allow_renaming
+    if (other := names.get(topics.token(wanted))) and not may_rename:
+        clash = "is taken" if other == wanted else f"gives the same topics as '{other}'"
+        raise NameTakenError(f"{request.locate(('name',))}: the name '{wanted}' {clash}. Choose another.")
+    numbered = (f"{wanted}_{number}" if number else wanted for number in count())
+    name = next(each for each in numbered if topics.token(each) not in names)
+    names[topics.token(name)] = name
+    return name
 
 
 def _cleaned(namespace: str) -> str:

@@ -53,16 +53,13 @@ class Engine:
     def spawn(self, requests: Iterable[Request]) -> list[Instance]:
         """All of them or none, with one compilation."""
         present = list(self.instances.values())
-        built = build_instances(requests, present, self.run, self.step_ns)
-        stage = self.compile([*present, *built])
-        carry_over(self.world, self.stage, stage, present)
-        self.adopt(stage, [*present, *built])
+        built = build_instances(requests, present, self.run, self.world)
+        self.recast([*present, *built])
         unplaced = [each for each in built if each.settings.xyz is None and not each.blueprint.fixed]
         for instance in built:
-            instance.reset(self.time_ns)
             instance.carrier.notes.log()
         for index, instance in enumerate(unplaced):  # out of the way of those before it
-            place_root(stage, instance.root, Pose(np.array([1e3 * index, 0.0, 1e4])))
+            place_root(self.stage, instance.root, Pose(np.array([1e3 * index, 0.0, 1e4])))
         for instance in unplaced:
             raise_clear(instance)
         self._announce_jump(built)
@@ -70,10 +67,17 @@ class Engine:
 
     def delete(self, name: str) -> None:
         doomed = self.instance(name)
-        kept = [each for each in self.instances.values() if each is not doomed]
-        stage = self.compile(kept)
-        carry_over(self.world, self.stage, stage, kept)
-        self.adopt(stage, kept)
+        self.recast([each for each in self.instances.values() if each is not doomed])
+
+    def recast(self, instances: Sequence[Instance]) -> None:
+        """Goes on with exactly these robots. Those already here keep their state, and the others are at their start."""
+        stage = self.compile(instances)
+        newcomers = [each for each in instances if self.instances.get(each.name) is not each]
+        carry_over(self.world, self.stage, stage, [each for each in instances if each not in newcomers])
+        self.adopt(stage, instances)
+        for instance in newcomers:
+            instance.reset(self.time_ns)
+        self._announce_jump(newcomers)
 
     def reset(self, *, keep_time: bool) -> None:
         mujoco.mj_resetData(self.stage.model, self.stage.data)

@@ -139,7 +139,7 @@ def _cast(engine: Engine, header: Header, place: Place) -> list[Instance]:
         given = {"description": label, "name": saved.name, "namespace": saved.namespace, "xacro_args": {}}
         settings = saved.settings.model_copy(update=given)
         requests.append(Request(settings, lambda _: place, saved.urdf, saved.folder, allow_xacro=False))
-    found |= {each.name: each for each in build_instances(requests, [*found.values()], engine.run, engine.step_ns)}
+    found |= {each.name: each for each in build_instances(requests, [*found.values()], engine.run, engine.world)}
     return [found[saved.name] for saved in header.robots]
 
 

@@ -39,6 +39,9 @@ class World:
             option.solver = mujoco.mjtSolver.mjSOL_NEWTON
         if not self.spec.authored.option & _AUTHORED_IMPRATIO:
             option.cone, option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10
+        # At MuJoCo's default tolerance, the contact normal of a rolling tyre jitters by enough to shake an IMU.
+        option.ccd_tolerance = min(option.ccd_tolerance, 1e-10)
+        option.ccd_iterations = max(option.ccd_iterations, 100)
         self.spec.memory = max(self.spec.memory, _ARENA_BYTES)
         for index, body in enumerate(self.spec.bodies):
             body.name = body.name or f"(body {index})"

@@ -173,8 +173,16 @@ class Camera(_Imager):
 
     Settings = CameraSettings
 
+    def prepare(self) -> None:
+        if self._uses_opengl:
+            opengl.require()
+
+    @property
+    def _uses_opengl(self) -> bool:
+        return (self.settings.renderer or self.carrier.renderer) == "opengl"
+
     def _draw(self, stage: Stage, view: View, lens: Lens) -> np.ndarray:
-        if (self.settings.renderer or self.carrier.renderer) == "opengl":
+        if self._uses_opengl:
             return opengl.render(stage, view, lens, self.settings.clip.near, self.settings.clip.far)
         return self._cast(stage, view, lens, colour=True)
 

@@ -104,10 +104,9 @@ def imu_reading(time_ns: int, values: Array) -> ImuReading:
     return ImuReading(time_ns / 1e9, values[..., :3], values[..., 3:6], values[..., 6:9], xyzw_from_wxyz(values[..., 9:]))
 
 
-def debug_arrows(reading: ImuReading) -> list[tuple[Array, tuple[float, float, float, float]]]:
-    """Each arrow's tip in the sensor's frame, and its colour. 1 g, 3 rad/s and any field are about 0.3 m long."""
-    field = reading.mag * (0.3 / (np.linalg.norm(reading.mag) or 1.0))
-    return [(reading.lin_acc * 0.03, (1, 0, 0, 1)), (reading.ang_vel * 0.1, (0, 1, 0, 1)), (field, (0, 0, 1, 1))]
+def debug_arrows(reading: ImuReading) -> Array:
+    """The tips of the red, green and blue arrows, in the sensor's frame. 1 g, 3 rad/s and any field are 0.3 m long."""
+    return np.array([reading.lin_acc * 0.03, reading.ang_vel * 0.1, reading.mag * (0.3 / (np.linalg.norm(reading.mag) or 1))])
 
 
 class Imu(Sensor):

@@ -87,3 +87,10 @@ def resample(source: np.ndarray, us: np.ndarray, vs: np.ndarray, target: np.ndar
                 upper = (1 - right) * source[v, u, channel] + right * source[v, u + 1, channel]
                 lower = (1 - right) * source[v + 1, u, channel] + right * source[v + 1, u + 1, channel]
                 target[row, column, channel] = (1 - down) * upper + down * lower + 0.5
+
+
+def warm_up() -> None:
+    """Loads or compiles the lidars' kernels."""
+    follow_trail(np.ones((1, 12)), 0.0, 0.0, np.empty((0, 3)), np.empty((0, 3, 3)))
+    nothing = np.empty((0, 0), np.float32)
+    pack_cloud(nothing, nothing, np.empty((3, 0, 0), np.float32), 0.0, np.empty(0, np.int64), nothing, nothing.view("u4"))

@@ -107,6 +107,9 @@ class Sensor(Device):
     def restored(self) -> None:
         self._sample, self._readings = None, {}
 
+    def prepare(self) -> None:
+        """Raises SimBridgeError now, if this machine cannot give its readings."""
+
     def teleported(self) -> None:
         """Called when its robot was put somewhere, and did not move there."""
 

@@ -31,13 +31,18 @@ def due_ns(number: int, rate_hz: float) -> int:
 _due_ns = inline(due_ns)
 
 
-def start(schedule: Record, time_ns: int) -> None:
-    """Forgets the newest sample, and waits for the first that is due after now."""
-    rate_hz = float(schedule["rate_hz"])
+def next_due_ns(time_ns: int, rate_hz: float) -> int:
+    """When the first sample after that time is due."""
     number = int(time_ns * rate_hz / 1e9)
     while due_ns(number, rate_hz) <= time_ns:
         number += 1
-    schedule["number"], schedule["taken_ns"], schedule["due_ns"] = 0, 0, due_ns(number, rate_hz)
+    return due_ns(number, rate_hz)
+
+
+def start(schedule: Record, time_ns: int) -> None:
+    """Forgets the newest sample, and waits for the next."""
+    schedule["number"], schedule["taken_ns"] = 0, 0
+    schedule["due_ns"] = next_due_ns(time_ns, float(schedule["rate_hz"]))
 
 
 @inline

@@ -1,0 +1,40 @@
+"""Gets the kernels ready before time starts to run, and shows progress if they have to be compiled."""
+
+import threading
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from sim_bridge import raycast
+from sim_bridge.engine.core import Engine
+from sim_bridge.sensors import kernels
+
+_PATIENCE_S = 2.0
+"""Loading from the cache takes less."""
+
+
+def warm_up(engine: Engine) -> None:
+    """The ray caster's too, if a robot has a lidar or a camera."""
+    jobs = {"physics loop": engine.refresh}
+    if any(sensor.is_heavy for instance in engine.instances.values() for sensor in instance.sensors):
+        jobs |= {"ray caster": raycast.warm_up, "point clouds": kernels.warm_up}
+    console = Console(stderr=True)
+    progress = Progress(TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=console)
+    task = progress.add_task("", total=len(jobs))
+
+    def show() -> None:
+        console.print("Compiling the kernels for this processor. Later starts take them from a cache.", highlight=False)
+        progress.start()
+
+    timer = threading.Timer(_PATIENCE_S, show)
+    timer.start()
+    try:
+        for name, job in jobs.items():
+            progress.update(task, description=name)
+            job()
+            progress.advance(task)
+    finally:
+        timer.cancel()
+        timer.join()
+        if progress.live.is_started:
+            progress.stop()

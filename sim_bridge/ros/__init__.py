@@ -1,0 +1,1 @@
+"""The node. Only this package imports rclpy and message packages."""

@@ -1,0 +1,72 @@
+"""Small ROS messages from numbers, and back."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs import msg as geometry
+from std_msgs.msg import Header
+
+from sim_bridge.errors import SimBridgeError
+from sim_bridge.frames import Array, Pose, xyzw_from_wxyz
+from sim_bridge.limits import MAX_DISTANCE_M
+
+Numbers = Sequence[float] | Array
+_UNIT_TOLERANCE = 0.01
+
+
+def stamp(time_ns: int) -> Time:
+    """A simulated time."""
+    return Time(sec=time_ns // 10**9, nanosec=time_ns % 10**9)
+
+
+def header(time_ns: int, frame: str) -> Header:
+    """A simulated time and a frame."""
+    return Header(stamp=stamp(time_ns), frame_id=frame)
+
+
+def vector(xyz: Numbers, kind: Any = geometry.Vector3) -> Any:
+    """A Vector3, or a Point."""
+    return kind(x=float(xyz[0]), y=float(xyz[1]), z=float(xyz[2]))
+
+
+def quaternion(xyzw: Numbers) -> geometry.Quaternion:
+    """From ROS's order."""
+    return geometry.Quaternion(**dict(zip("xyzw", map(float, xyzw), strict=True)))
+
+
+def seven(X_AB: Pose) -> Array:
+    """A pose as ROS orders it: x, y, z, then a quaternion's x, y, z, w."""
+    return np.concatenate([X_AB.position, xyzw_from_wxyz(X_AB.wxyz)])
+
+
+def pose(values: Numbers) -> geometry.Pose:
+    """From `seven` numbers."""
+    return geometry.Pose(position=vector(values, geometry.Point), orientation=quaternion(values[3:7]))
+
+
+def transform(time_ns: int, parent: str, child: str, values: Numbers) -> geometry.TransformStamped:
+    """From `seven` numbers."""
+    moved = geometry.Transform(translation=vector(values), rotation=quaternion(values[3:7]))
+    return geometry.TransformStamped(header=header(time_ns, parent), child_frame_id=child, transform=moved)
+
+
+def twist(angular_then_linear: Numbers) -> geometry.Twist:
+    """From MuJoCo's order."""
+    return geometry.Twist(angular=vector(angular_then_linear), linear=vector(angular_then_linear[3:]))
+
+
+def from_vector(message: Any) -> Array:
+    """From a Vector3 or a Point."""
+    return np.array([message.x, message.y, message.z])
+
+
+def from_pose(position: Any, rotation: geometry.Quaternion) -> Pose:
+    """Raises SimBridgeError for one that is no pose."""
+    xyz, wxyz = from_vector(position), np.array([rotation.w, rotation.x, rotation.y, rotation.z])
+    if not np.all(np.abs(xyz) <= MAX_DISTANCE_M):
+        raise SimBridgeError(f"The position is {xyz.tolist()}: it should be within {MAX_DISTANCE_M:g} m of the origin.")
+    if not (np.all(np.abs(wxyz) <= 2) and abs(np.linalg.norm(wxyz) - 1) <= _UNIT_TOLERANCE):
+        raise SimBridgeError(f"The orientation is {xyzw_from_wxyz(wxyz).tolist()}: it should be a unit quaternion.")
+    return Pose.from_wxyz(xyz, wxyz / np.linalg.norm(wxyz))

@@ -1,0 +1,82 @@
+"""Publishers, subscriptions and periodic messages that end together, when their robot is deleted."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile
+from rclpy.qos_overriding_options import QoSOverridingOptions
+
+from sim_bridge.stepping import schedule
+from sim_bridge.topics import Topic, check_length
+
+SMALL_DEPTH = 200
+LARGE_DEPTH = 10
+"""For images and clouds."""
+_COMMAND_DEPTH = 30
+_OVERRIDABLE = (QoSPolicyKind.HISTORY, QoSPolicyKind.DEPTH, QoSPolicyKind.RELIABILITY, QoSPolicyKind.DURABILITY)
+
+
+class Periodic:
+    """Calls `emit(time_ns)` at a rate in simulated time, while the publisher has a subscriber."""
+
+    def __init__(self, publisher: Any, rate_hz: float, emit: Callable[[int], None]) -> None:
+        self.publisher, self._rate_hz, self._emit = publisher, rate_hz, emit
+        self.due_ns = 0
+
+    def start(self, time_ns: int) -> None:
+        self.due_ns = schedule.next_due_ns(time_ns, self._rate_hz)
+
+    def run(self, time_ns: int) -> None:
+        self._emit(time_ns)
+        self.start(time_ns)
+
+
+class Endpoints:
+    """Every publisher is reliable and keeps its newest messages, so it suits any subscriber and waits for none."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.periodics: list[Periodic] = []
+        self._publishers: list[Any] = []
+        self._subscriptions: list[Any] = []
+
+    def publisher(self, name: str, kind: Any, *, depth: int = SMALL_DEPTH, latched: bool = False) -> Any:
+        durability = DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE
+        qos = QoSProfile(depth=1 if latched else depth, durability=durability)
+        self._publishers.append(self.node.create_publisher(kind, name, qos, qos_overriding_options=self._overriding()))
+        return self._publishers[-1]
+
+    def publisher_for(self, topic: Topic, *, latched: bool = False) -> Any:
+        check_length(topic)
+        depth = LARGE_DEPTH if topic.type in ("sensor_msgs/Image", "sensor_msgs/PointCloud2") else SMALL_DEPTH
+        return self.publisher(topic.name, _message_class(topic), depth=depth, latched=latched)
+
+    def subscribe(self, name: str, kind: Any, callback: Callable[[Any], None], *, raw: bool = False) -> None:
+        options = {"qos_overriding_options": self._overriding(), "raw": raw}
+        self._subscriptions.append(self.node.create_subscription(kind, name, callback, _COMMAND_DEPTH, **options))
+
+    def subscribe_to(self, topic: Topic, callback: Callable[[Any], None]) -> None:
+        check_length(topic)
+        self.subscribe(topic.name, _message_class(topic), callback)
+
+    def every(self, publisher: Any, rate_hz: float | None, emit: Callable[[int], None]) -> None:
+        assert rate_hz
+        self.periodics.append(Periodic(publisher, rate_hz, emit))
+
+    def close(self) -> None:
+        while self._publishers:
+            self.node.destroy_publisher(self._publishers.pop())
+        while self._subscriptions:
+            self.node.destroy_subscription(self._subscriptions.pop())
+        self.periodics.clear()
+
+    def _overriding(self) -> QoSOverridingOptions | None:
+        """Only where the user has overrides: each topic's parameters would outlive it, being read-only."""
+        return QoSOverridingOptions(_OVERRIDABLE) if self.node.get_parameters_by_prefix("qos_overrides") else None
+
+
+def _message_class(topic: Topic) -> Any:
+    package, _, name = topic.type.partition("/")
+    return getattr(importlib.import_module(f"{package}.msg"), name)

@@ -1,0 +1,160 @@
+"""The node's main loop. One thread steps the physics and, between steps, runs the callbacks of what has come in."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from rclpy.executors import SingleThreadedExecutor, TimeoutException
+from rclpy.task import Future
+from rosgraph_msgs.msg import Clock
+
+from sim_bridge.config import RunSettings
+from sim_bridge.errors import DivergedError, SimBridgeError
+from sim_bridge.notes import log
+from sim_bridge.ros import convert
+from sim_bridge.ros.bridge import Bridge
+from sim_bridge.ros.endpoints import Endpoints
+from sim_bridge.ros.pacing import Pacer
+from sim_bridge.ros.stencil import Stencil
+
+_LISTEN_EVERY_S = 0.004
+_LONGEST_LISTEN_S = 0.004
+"""So that a flood of commands takes at most half of the time."""
+_TEND_EVERY_S = 0.02
+_CLOCK_EVERY_S = 0.001
+_PAUSED_CLOCK_EVERY_S = 0.1
+_CLOCK_DEPTH = 10
+
+
+@dataclass
+class Burst:
+    """Steps to take while paused. `ended` gets "" when they are done, or else why they were not."""
+
+    remaining: int
+    after_each: Callable[[], None] | None = None
+    ended: Future = field(default_factory=Future)
+
+
+class Player:
+    """Plays, pauses and steps a bridge."""
+
+    def __init__(self, bridge: Bridge, executor: SingleThreadedExecutor, run: RunSettings) -> None:
+        self.bridge, self._engine, self._executor = bridge, bridge.engine, executor
+        self.pacer = Pacer(run.real_time_factor)
+        self.is_paused, self._is_ending = run.paused, False
+        self.trouble = ""
+        """Why it paused by itself."""
+        self.chores: list[Callable[[], None]] = []
+        """Called some 50 times a wall second."""
+        self._steps_left = math.inf if run.duration is None else -(-round(run.duration * 1e9) // self._engine.step_ns)
+        self._burst: Burst | None = None
+        self._clock = Endpoints(bridge.node).publisher("/clock", Clock, depth=_CLOCK_DEPTH)
+        self._clock_stencil = Stencil(0, lambda time_ns, _: Clock(clock=convert.stamp(time_ns)))
+        self._listen_at = self._tend_at = self._clock_at = 0.0
+        self._stride = 1
+        bridge.on_change.append(self._jumped)
+
+    def set_paused(self, paused: bool) -> None:
+        self._end_burst("The simulation was resumed or paused before the steps were done.")
+        self.is_paused, self.trouble = paused, ""
+        self.bridge.flush()
+        self._jumped()
+
+    def end(self) -> None:
+        self._is_ending = True
+
+    def set_factor(self, factor: float) -> None:
+        self.pacer.factor = factor
+        self.pacer.restart(self._engine.time_ns)
+
+    def step(self, burst: Burst) -> Future:
+        """Raises SimBridgeError unless it is paused and idle."""
+        if not self.is_paused or self._burst:
+            raise SimBridgeError("The simulation is already stepping." if self._burst else "Pause the simulation first.")
+        self._burst, self.trouble = burst, ""
+        self._jumped()
+        return burst.ended
+
+    def play(self) -> None:
+        """Until the duration is over or `end` is called. Raises what a worker or a controller manager has."""
+        self._jumped()
+        while not self._is_ending and self._steps_left:
+            is_still = self.is_paused and not self._burst
+            now = time.perf_counter()
+            if now >= self._tend_at:
+                self._tend(is_still=is_still)
+            if is_still and now >= self._clock_at + _PAUSED_CLOCK_EVERY_S:
+                self._publish_clock()
+            if is_still or now >= self._listen_at:
+                self._listen(max(self._tend_at - now, 0.0) if is_still else 0.0)
+            elif self._burst and not self._burst.remaining:
+                self._end_burst("")
+            else:
+                self._move()
+        if not self._is_ending:
+            self._publish_clock()
+            self.bridge.flush()
+
+    def _move(self) -> None:
+        engine, burst, pacer = self._engine, self._burst, self.pacer
+        before_ns, start = engine.time_ns, time.perf_counter()
+        if pacer.factor and (wait_s := pacer.seconds_until(before_ns + engine.step_ns)) > 0:
+            time.sleep(min(wait_s, _LISTEN_EVERY_S))
+            if wait_s > _LISTEN_EVERY_S:
+                return
+        most = 1 if pacer.factor or (burst and burst.after_each) else self._stride
+        try:
+            was_woken = self.bridge.advance(int(min(most, self._steps_left, burst.remaining if burst else most)))
+        except DivergedError as error:
+            log.error("%s The simulation is paused: mend the cause, or reset it.", error)
+            self._end_burst(str(error))
+            self.is_paused, self.trouble = True, str(error)
+            return
+        time_ns, end = engine.time_ns, time.perf_counter()
+        steps = (time_ns - before_ns) // engine.step_ns
+        self._steps_left -= steps
+        self._stride = int(steps * _CLOCK_EVERY_S / (end - start)) + 1
+        if pacer.factor or end >= self._clock_at:
+            self._publish_clock()
+        self.bridge.publish(time_ns, was_woken=was_woken)
+        if burst:
+            burst.remaining -= steps
+            if burst.after_each:
+                burst.after_each()
+
+    def _listen(self, wait_s: float) -> None:
+        """Runs the callbacks that are ready, after waiting up to `wait_s` for the first."""
+        deadline = time.perf_counter() + wait_s + _LONGEST_LISTEN_S
+        try:
+            while time.perf_counter() < deadline:
+                task, _, _ = self._executor.wait_for_ready_callbacks(timeout_sec=wait_s)
+                task()
+                task.result()
+                wait_s = 0.0
+        except TimeoutException:
+            pass
+        self._listen_at = time.perf_counter() + _LISTEN_EVERY_S
+
+    def _tend(self, *, is_still: bool) -> None:
+        is_busy = self.bridge.tend(is_paused=is_still)
+        for chore in self.chores:
+            chore()
+        self._tend_at = time.perf_counter() + (_LISTEN_EVERY_S if is_busy else _TEND_EVERY_S)
+
+    def _jumped(self) -> None:
+        """Commands and subscribers that came before a request take effect before its first step."""
+        self.pacer.restart(self._engine.time_ns)
+        self._publish_clock()
+        self._tend_at = 0.0
+
+    def _end_burst(self, problem: str) -> None:
+        if self._burst:
+            self.bridge.flush()
+            self._publish_clock()
+            self._burst.ended.set_result(problem)
+            self._burst = None
+
+    def _publish_clock(self) -> None:
+        self._clock.publish(self._clock_stencil.fill(self._engine.time_ns))
+        self._clock_at = time.perf_counter() + _CLOCK_EVERY_S

@@ -1,0 +1,96 @@
+"""All that one robot publishes and listens to."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import ExitStack
+
+import numpy as np
+from geometry_msgs.msg import PoseWithCovariance, TwistWithCovariance
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
+
+from sim_bridge.actuators import SurfaceGripper, Thruster
+from sim_bridge.control.joint_messages import INTERFACES, StateReader, apply_command
+from sim_bridge.description.publishing import published_urdf
+from sim_bridge.engine.core import Engine
+from sim_bridge.engine.instance import Instance
+from sim_bridge.frames import Array, Pose
+from sim_bridge.ros import convert
+from sim_bridge.ros.actuator_topics import GripperTopics, connect_thruster
+from sim_bridge.ros.controllers import start_controllers
+from sim_bridge.ros.endpoints import Endpoints
+from sim_bridge.ros.sensor_topics import SensorTopics
+from sim_bridge.ros.stencil import Stencil
+from sim_bridge.ros.transforms import Transforms
+from sim_bridge.sensors import Sensor
+from sim_bridge.topics import Topic
+
+
+class RobotTopics:
+    """A constructor that raises leaves nothing behind on the node."""
+
+    def __init__(self, node: Node, engine: Engine, instance: Instance, workers: Executor) -> None:
+        self.instance, self._engine = instance, engine
+        self.endpoints = Endpoints(node)
+        self.sensors: list[SensorTopics] = []
+        self.grippers: list[GripperTopics] = []
+        with ExitStack() as stack:
+            stack.callback(self.endpoints.close)
+            for role, topic in instance.topics.items():
+                self._connect(role.rstrip("0123456789"), topic)
+            self.transforms = Transforms(instance, self.endpoints)
+            for device in instance.devices:
+                if isinstance(device, Sensor):
+                    device.prepare()
+                    self.sensors.append(SensorTopics(device, instance.frame(device.frame_id), self.endpoints, workers))
+                    stack.callback(self.sensors[-1].abandon)
+                elif isinstance(device, SurfaceGripper):
+                    self.grippers.append(GripperTopics(device, instance.frame(device.tag.link), self.endpoints, engine))
+                elif isinstance(device, Thruster):
+                    connect_thruster(device, self.endpoints)
+            self.controllers = start_controllers(engine, instance, self.endpoints, stack)
+            self.close = stack.pop_all().close
+
+    def _connect(self, role: str, topic: Topic) -> None:
+        if role == "description":
+            message = String(data=published_urdf(self.instance.description))
+            self.endpoints.publisher_for(topic, latched=True).publish(message)
+        elif role == "joint_command":
+            self.endpoints.subscribe_to(topic, self._command)
+        else:
+            stencil, read = self._ground_truth() if role == "ground_truth" else self._joint_states()
+            publisher = self.endpoints.publisher_for(topic)
+            self.endpoints.every(publisher, topic.rate_hz, lambda time_ns: publisher.publish(stencil.fill(time_ns, read())))
+
+    def _command(self, message: JointState) -> None:
+        arrays = {interface: getattr(message, interface) for interface in INTERFACES}
+        apply_command(self.instance, message.name, arrays, self._engine.time_ns)
+
+    def _joint_states(self) -> tuple[Stencil, Callable[[], Array]]:
+        reader, names = StateReader(self.instance), self.instance.joints
+
+        def build(time_ns: int, values: Array) -> JointState:
+            arrays = dict(zip(reader.interfaces, values.reshape(-1, len(names)).tolist(), strict=True))
+            return JointState(header=convert.header(time_ns, ""), name=names, **arrays)
+
+        return Stencil(len(reader.interfaces) * len(names), build), lambda: reader.read().ravel()
+
+    def _ground_truth(self) -> tuple[Stencil, Callable[[], Array]]:
+        """The root link's pose in the world, and as Odometry defines it, its twist in its own frame."""
+        instance = self.instance
+
+        def build(time_ns: int, values: Array) -> Odometry:
+            return Odometry(
+                header=convert.header(time_ns, "world"),
+                child_frame_id=instance.frame(instance.description.root),
+                pose=PoseWithCovariance(pose=convert.pose(values)),
+                twist=TwistWithCovariance(twist=convert.twist(values[7:])),
+            )
+
+        def read() -> Array:
+            pose = Pose.of_body(instance.stage.data, instance.root)
+            return np.concatenate([convert.seven(pose), instance.stage.twist(instance.root, local=True)])
+
+        return Stencil(13, build), read

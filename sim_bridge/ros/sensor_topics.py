@@ -1,0 +1,80 @@
+"""Publishes every sample of a sensor that has a subscriber. Heavy ones are computed on worker threads."""
+
+import time
+from collections import deque
+from concurrent.futures import Executor, Future, wait
+from typing import Any
+
+from sim_bridge.ros.encoders import ENCODERS, Encoder, Measurement
+from sim_bridge.ros.endpoints import Endpoints
+from sim_bridge.sensors import Sensor
+
+_MOST_IN_FLIGHT = 3
+"""Samples of one sensor. At this many, simulated time waits."""
+
+_Outlets = list[tuple[Any, Encoder]]
+
+
+class SensorTopics:
+    """`cost_s` and `wait_s` add up the processor time of its messages, and how long it held up simulated time."""
+
+    def __init__(self, sensor: Sensor, frame: str, endpoints: Endpoints, workers: Executor) -> None:
+        self.sensor, self._workers = sensor, workers
+        self._outlets = [
+            (endpoints.publisher_for(topic), ENCODERS[topic.type](sensor, role, frame))
+            for role, topic in sensor.topics.items()
+        ]
+        self._wanted: _Outlets = []
+        self._number = sensor.schedule["number"]
+        self._published = 0
+        self._in_flight: deque[Future[float]] = deque()
+        self.samples, self.cost_s, self.wait_s = 0, 0.0, 0.0
+
+    def look_for_subscribers(self) -> bool:
+        """Returns whether there are any. Raises what a worker has raised."""
+        while self._in_flight and self._in_flight[0].done():
+            self._finish_oldest()
+        self._wanted = [outlet for outlet in self._outlets if outlet[0].get_subscription_count()]
+        self._published = self._number.item()
+        self.sensor.schedule["wakes"] = bool(self._wanted)
+        return bool(self._wanted)
+
+    def publish_if_new(self) -> None:
+        if self._number.item() == self._published or (sample := self.sensor.sample()) is None:
+            return
+        self._published = sample.number
+        self.samples += 1
+        measurement, start = Measurement(self.sensor, sample), time.perf_counter()
+        if not self.sensor.is_heavy:
+            for publisher, encode in self._wanted:
+                publisher.publish(encode(measurement))
+            self.cost_s += time.perf_counter() - start
+            return
+        if len(self._in_flight) >= _MOST_IN_FLIGHT:
+            self._finish_oldest()
+            self.wait_s += time.perf_counter() - start
+        before = self._in_flight[-1] if self._in_flight else None
+        self._in_flight.append(self._workers.submit(_publish_in_turn, measurement, self._wanted, before))
+
+    def flush(self) -> None:
+        while self._in_flight:
+            self._finish_oldest()
+
+    def abandon(self) -> None:
+        """Drops the samples that no worker has begun, and waits for the others."""
+        wait([job for job in reversed(self._in_flight) if not job.cancel()])
+        self._in_flight.clear()
+        self.sensor.schedule["wakes"] = False
+
+    def _finish_oldest(self) -> None:
+        self.cost_s += self._in_flight.popleft().result()
+
+
+def _publish_in_turn(measurement: Measurement, outlets: _Outlets, before: Future[float] | None) -> float:
+    start = time.thread_time()
+    messages = [(publisher, encode(measurement)) for publisher, encode in outlets]
+    if before:
+        before.exception()
+    for publisher, message in messages:
+        publisher.publish(message)
+    return time.thread_time() - start
