@@ -98,12 +98,6 @@ class LoggedErrors {
   std::string text_;
 };
 
-// The registries have no place for a second manager, and copy every value in every cycle.
-void turn_introspection_off() {
-  rclcpp::get_logger("pal_statistics").set_level(rclcpp::Logger::Level::Error);
-  CLEAR_ALL_ROS2_CONTROL_INTROSPECTION_REGISTRIES();
-}
-
 void check_time(int64_t time_ns) {
   if (time_ns < 0) {
     throw std::invalid_argument("the time is negative");
@@ -119,12 +113,16 @@ class Host {
     check_time(time_ns);
     const Exchange::Scope scope(exchange_);
     const LoggedErrors logged;
+    // It would warn of every value that finds no introspection registry.
+    rclcpp::get_logger("pal_statistics").set_level(rclcpp::Logger::Level::Error);
     try {
       manager_ = std::make_shared<Manager>(executor_, urdf, node_namespace, arguments);
     } catch (const std::exception& error) {
       throw std::runtime_error(error.what() + logged.text());
     }
-    turn_introspection_off();
+    // The registries have no place for a second manager. Subscriber or not, each copies all its
+    // values in every cycle and has a thread that polls at 2 kHz.
+    CLEAR_ALL_ROS2_CONTROL_INTROSPECTION_REGISTRIES();
     if (!manager_->hardware_is_ready()) {
       manager_->shut_down();
       throw std::runtime_error("the description's ros2_control hardware did not start" +

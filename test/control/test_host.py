@@ -77,6 +77,7 @@ CONTROLLERS = """
     place: {type: forward_command_controller/ForwardCommandController}
     push: {type: forward_command_controller/ForwardCommandController}
     stray: {type: forward_command_controller/ForwardCommandController}
+    pilot: {type: forward_command_controller/ForwardCommandController}
     switchboard: {type: gpio_controllers/GpioCommandController}
     unknown: {type: no_such/Controller}
 /**/drive:
@@ -95,6 +96,8 @@ CONTROLLERS = """
   ros__parameters: {joints: [arm], interface_name: effort}
 /**/stray:
   ros__parameters: {joints: [elbow], interface_name: position}
+/**/pilot:
+  ros__parameters: {joints: [drive/linear, drive/angular], interface_name: velocity}
 /**/switchboard:
   ros__parameters: {gpios: [panel], command_interfaces: {panel: {interfaces: [lamp]}}}
 """
@@ -370,6 +373,14 @@ def test_a_slower_controller_runs_on_exact_multiples(tmp_path):
 
 
 @isolated
+def test_an_asynchronous_controller_stays_in_lockstep(tmp_path):
+    with Client() as client, Host(tmp_path, arguments=["-p", "drive:is_async:=true"]) as host:
+        assert host.spawn("drive") == 0
+        client.drive(host)
+        assert periods_seen_by_drive(host, 1000) == [PERIOD] * 1000
+
+
+@isolated
 def test_controllers_see_the_time_and_states_of_the_cycle_whatever_clock_says(tmp_path):
     from rosgraph_msgs.msg import Clock
     from sensor_msgs.msg import JointState
@@ -551,6 +562,33 @@ def test_restart_keeps_parameters_and_the_spawners_arguments(tmp_path):
         host.restart(0)
         client.drive(host, "/steer")
         assert client.call(GetParameters, "/drive/get_parameters", names=["wheel_radius"]).values == [radius.value]
+
+
+@isolated
+def test_restart_keeps_a_chain(tmp_path):
+    from std_msgs.msg import Float64MultiArray
+
+    ahead = Float64MultiArray(data=[1000.0, 0.0])
+    with Client() as client, Host(tmp_path, now=SECOND) as host:
+        assert host.spawn("drive", "pilot") == 0
+        for now in (100 * SECOND, 0):
+            host.restart(now)
+            host.step()
+            assert not host.command("left/velocity") > 0
+            client.send_until("/pilot/commands", ahead, lambda: host.command("left/velocity") > 0, host.step)
+            assert periods_seen_by_drive(host, 10) == [PERIOD] * 10
+
+
+@isolated
+def test_enforced_limits_leave_an_unwritten_command_alone(tmp_path):
+    from std_msgs.msg import Float64MultiArray
+
+    with Client() as client, Host(tmp_path, arguments=["-p", "enforce_command_limits:=true"]) as host:
+        assert host.spawn("push") == 0
+        host.step()
+        assert np.isnan(host.commands).all()
+        too_much = Float64MultiArray(data=[50.0])
+        client.send_until("/push/commands", too_much, lambda: host.command("arm/effort") == 10.0, host.step)
 
 
 @isolated
