@@ -63,7 +63,7 @@ setup(
     maintainer="Simbridge maintainers",
     maintainer_email="maintainers@users.noreply.simbridge.example",
     license="Apache-2.0",
-    python_requires=">=3.10",
+    python_requires=">=3.11",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
     package_data={NAME: package_data()},
     data_files=[

@@ -46,9 +46,7 @@ class JointSettings(Settings):
     """Position gain. Unless `kv` is set too, the joint stays critically damped."""
     kv: NonNegative | None = None
     """Velocity gain."""
-    force_range: (
-        Annotated[tuple[Annotated[Number, Field(lt=0)], Positive], _AS_RANGE, counted(1, 2)] | None
-    ) = None
+    force_range: Annotated[tuple[Annotated[Number, Field(lt=0)], Positive], _AS_RANGE, counted(1, 2)] | None = None
     """Lowest and highest effort, or one number for both directions. Replaces the URDF's effort limit."""
     damping: NonNegative | None = None
     """Viscous damping. Replaces the URDF's."""

@@ -97,7 +97,9 @@ def check_command(instance: Instance, joint: str, values: dict[str, Any]) -> Non
                 "The setting 'actuate' adds one."
             )
         if not Drive.is_usable(value):
-            raise SimBridgeError(f"The {interface} command for joint '{joint}' is {value!r}: it should be a finite number.")
+            raise SimBridgeError(
+                f"The {interface} command for joint '{joint}' is {value!r}: it should be a finite number."
+            )
 
 
 class Link(_Named):
@@ -220,7 +222,9 @@ class Robot(_Handle):
         return Sensor(self._engine, self._owner, find_device(self._instance, sensors.Sensor, "sensor", link, topic))
 
     def gripper(self, link: str) -> Gripper:
-        return Gripper(self._engine, self._owner, find_device(self._instance, actuators.SurfaceGripper, "gripper", link))
+        return Gripper(
+            self._engine, self._owner, find_device(self._instance, actuators.SurfaceGripper, "gripper", link)
+        )
 
     def thruster(self, link: str) -> Thruster:
         return Thruster(self._engine, self._owner, find_device(self._instance, actuators.Thruster, "thruster", link))
@@ -254,5 +258,7 @@ def find_device(instance: Instance, kind: type[_Kind], what: str, link: str, top
     matches = [each for each in names if topic in (names[each], each.settings.topic)]
     matches = matches or [each for each in names if names[each].endswith(f"/{topic}")]
     if topic is None or len(matches) != 1:
-        raise SimBridgeError(f"Name the topic of the {what} on '{link}' that you mean: one of {', '.join(names.values())}.")
+        raise SimBridgeError(
+            f"Name the topic of the {what} on '{link}' that you mean: one of {', '.join(names.values())}."
+        )
     return matches[0]

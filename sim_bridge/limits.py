@@ -28,3 +28,5 @@ MAX_COMMAND = 1e9
 """The size of any commanded position, velocity or force."""
 MAX_DISTANCE_M = 1e6
 """Of a start pose from the origin."""
+MAX_COPIES = 100_000
+"""In a batch."""

@@ -54,13 +54,17 @@ def plan(
     if index < 0:
         options = Raw.at(Place("options"), {"description": robot or topic, "namespace": None if requests else ""})
         text = fetch(topic) if fetch and not robot else None
-        requests.insert(index := 0, Request(options.check(RobotSettings), options.locate, text, allow_xacro=text is None))
+        requests.insert(
+            index := 0, Request(options.check(RobotSettings), options.locate, text, allow_xacro=text is None)
+        )
     if given and not requests:
         raise places[(next(iter(given)),)].error("it applies to a robot, and none is given.")
     if paths := given.get("package_paths"):
         requests = [_with_options(each, {"package_paths": paths}, places) for each in requests]
     if requests:
-        requests[index] = _with_options(requests[index], {k: v for k, v in given.items() if k != "package_paths"}, places)
+        requests[index] = _with_options(
+            requests[index], {k: v for k, v in given.items() if k != "package_paths"}, places
+        )
     return Plan(run, requests)
 
 

@@ -37,13 +37,18 @@ def config(engine: Engine) -> dict[str, Any]:
     for robot in (each for each in robots if _top_frame(each) == frame):
         source = {"Description Topic": _topic(robot.topics["description"].name, latched=True)}
         displays += [_display("RobotModel", robot.name, **source, **{"TF Prefix": robot.frame_prefix.rstrip("/")})]
-        pairs = ((sensor, topic) for sensor in robot.devices if isinstance(sensor, Sensor) for topic in sensor.topics.values())
+        pairs = (
+            (sensor, topic)
+            for sensor in robot.devices
+            if isinstance(sensor, Sensor)
+            for topic in sensor.topics.values()
+        )
         displays += filter(None, (_sensor_display(sensor, topic) for sensor, topic in pairs))
     is_mobile = bool(robots) and not robots[0].blueprint.fixed
     view = {
         "Class": "rviz_default_plugins/Orbit",
         "Target Frame": robots[0].frame(robots[0].description.root) if robots else frame,
-        **{"Distance": 4.0 if is_mobile else 2.5, "Pitch": 0.6, "Yaw": 3.6 if is_mobile else 0.6},
+        "Distance": 4.0 if is_mobile else 2.5, "Pitch": 0.6, "Yaw": 3.6 if is_mobile else 0.6,
     }
     return {
         "Panels": [{"Class": "rviz_common/Displays", "Name": "Displays", "Help Height": 0}],

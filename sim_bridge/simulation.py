@@ -1,12 +1,12 @@
 """The Python interface to a world. It needs no ROS."""
 
-import operator
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import mujoco
+import numpy as np
 from numpy.typing import ArrayLike
 
 from sim_bridge.config import RobotSettings, RunSettings, read_config
@@ -19,6 +19,7 @@ from sim_bridge.handles import Robot
 from sim_bridge.settings import Raw
 
 FilePath = str | os.PathLike[str]
+_WHOLE = (int, np.integer)
 
 
 class Simulation:
@@ -126,9 +127,7 @@ class Simulation:
 
     def step(self, steps: int = 1) -> None:
         """Raises SimBridgeError if the physics diverges, and keeps the last good state."""
-        if operator.index(steps) < 0:
-            raise SimBridgeError(f"step: the number of steps is {steps}: it should be 0 or more.")
-        self._engine.step(int(steps))
+        self._engine.step(check_steps(steps))
 
     def reset(self, *, keep_time: bool = False) -> None:
         """Returns every robot to its start, and clears commands, grips, samples, drift and delays."""
@@ -147,3 +146,10 @@ class Simulation:
         if self._running is None:
             raise SimBridgeError("This Simulation is closed.")
         return self._running
+
+
+def check_steps(steps: int) -> int:
+    """A count of steps, as an int."""
+    if not isinstance(steps, _WHOLE) or steps < 0:
+        raise SimBridgeError(f"step: the number of steps is {steps!r}: it should be a whole number, 0 or more.")
+    return int(steps)

@@ -62,7 +62,9 @@ class Viewer:
             self._open(stage)
         if time.monotonic() >= self._shown_at + _FRAME_S:
             with self._window.lock():
-                for shown, original in zip(configuration_arrays(self._data), configuration_arrays(stage.data), strict=True):
+                for shown, original in zip(
+                    configuration_arrays(self._data), configuration_arrays(stage.data), strict=True
+                ):
                     shown[:] = original
                 self._data.time = stage.data.time
                 mujoco.mj_fwdKinematics(self._model, self._data)

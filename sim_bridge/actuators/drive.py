@@ -32,7 +32,9 @@ class Drive:
         record["holds_when_idle"] = settings.hold_idle_joints
         self._instance = instance
         several = len(design.actuators) > 1
-        self.actuator_names = {kind: actuator_name(instance, joint.name, kind, several=several) for kind in design.actuators}
+        self.actuator_names = {
+            kind: actuator_name(instance, joint.name, kind, several=several) for kind in design.actuators
+        }
         self._carries = description.moved_by(joint.name) if settings.gravity_feedforward else {}
 
     def tune(self, override: JointSettings) -> None:
@@ -75,7 +77,9 @@ class Drive:
     def write_gains(self, kind: str, actuator: mujoco.MjsActuator) -> None:
         """Gives an actuator of a spec, or a named view of one in a model, its nominal parameters."""
         kp, kv, servo_kv = (float(self.record[name]) for name in ("kp", "kv", "servo_kv"))
-        gain, bias = {"position": (kp, (0, -kp, -kv)), "velocity": (servo_kv, (0, 0, -servo_kv)), "effort": (1, 0)}[kind]
+        gain, bias = {"position": (kp, (0, -kp, -kv)), "velocity": (servo_kv, (0, 0, -servo_kv)), "effort": (1, 0)}[
+            kind
+        ]
         actuator.gainprm[0], actuator.biasprm[:3] = gain, bias
         actuator.forcerange[:] = self.force_range if math.isfinite(self.force_range[1]) else 0.0
 

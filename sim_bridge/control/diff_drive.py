@@ -47,12 +47,17 @@ class Translation:
         command = plugin.text_of("topic", "command_topic", "commandTopic", default="cmd_vel")
         odometry = plugin.text_of("odom_topic", "odometry_topic", "odometryTopic", default="odom")
         classic = plugin if is_classic(plugin) else None
-        self.command_topic, self.odometry_topic = (topics.join(namespace, remap(classic, x)) for x in (command, odometry))
+        self.command_topic, self.odometry_topic = (
+            topics.join(namespace, remap(classic, x)) for x in (command, odometry)
+        )
         is_completed = instance.settings.complete_odometry and not given.publishes_tf
         self.is_completed = is_completed
         """Whether it publishes odometry that the plugin leaves to a filter."""
 
-        left, right = (instance.stage.data.xpos[instance.body_id(instance.description.joints[side[0]].child)] for side in (drive.left, drive.right))
+        left, right = (
+            instance.stage.data.xpos[instance.body_id(instance.description.joints[side[0]].child)]
+            for side in (drive.left, drive.right)
+        )
         radius = given.radius or (given.diameter or 0) / 2 or instance.blueprint.wheel_radii.get(drive.left[0])
         if not radius:
             raise plugin.place.error("the differential drive gives no wheel size, and its wheel has no round shape.")

@@ -100,4 +100,6 @@ class Host(Wiring):
 
     def _failure(self) -> SimBridgeError:
         cause = self._library.sim_bridge_host_error().decode(errors="replace")
-        return self._instance.description.place.error(f"the controller manager of '{self._instance.name}' failed: {cause}")
+        return self._instance.description.place.error(
+            f"the controller manager of '{self._instance.name}' failed: {cause}"
+        )

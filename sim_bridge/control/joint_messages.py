@@ -15,7 +15,9 @@ from sim_bridge.stepping import servo
 INTERFACES = ("position", "velocity", "effort")
 
 
-def apply_command(instance: Instance, names: Sequence[str], arrays: Mapping[str, Sequence[float]], time_ns: int) -> None:
+def apply_command(
+    instance: Instance, names: Sequence[str], arrays: Mapping[str, Sequence[float]], time_ns: int
+) -> None:
     """Never raises: what cannot be used is left out, with a warning. A joint that is given no value keeps its last."""
 
     def warn(kind: str, text: str) -> None:
@@ -74,6 +76,8 @@ class StateReader:
     def read(self) -> Array:
         """One row for each of `interfaces`, and one column for each joint."""
         instance, data = self._instance, self._instance.stage.data
-        efforts = [instance.drives[name].record["effort"] if name in instance.drives else 0.0 for name in instance.joints]
+        efforts = [
+            instance.drives[name].record["effort"] if name in instance.drives else 0.0 for name in instance.joints
+        ]
         values = data.qpos[list(instance.qpos_of.values())], data.qvel[list(instance.dof_of.values())], efforts
         return (self._blanks + values)[self._rows]

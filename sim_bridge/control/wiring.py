@@ -6,6 +6,7 @@ from lxml import etree
 from sim_bridge.description.control import Component
 from sim_bridge.engine.equipment import STANDARD_INTERFACES
 from sim_bridge.engine.instance import Instance
+from sim_bridge.limits import MAX_COMMAND
 from sim_bridge.sensors import ForceTorque
 from sim_bridge.stage import Stage
 from sim_bridge.stepping import control, servo
@@ -51,8 +52,12 @@ class Wiring:
         self._sources, self._scales = np.zeros(len(self._states), np.int64), np.ones(len(self._states))
         self._routes = np.array([(*self._route(name), 0) for name in self._commands], control.ROUTE)
         self.record = record = np.zeros((), control.HOST)
+        record["largest_command"] = MAX_COMMAND
         record["sources"], record["routes"] = table(self._sources), table(self._routes)
-        for name, array in (("scales", self._scales), *((x, getattr(self, x)) for x in ("states", "commands", "claimed"))):
+        for name, array in (
+            ("scales", self._scales),
+            *((x, getattr(self, x)) for x in ("states", "commands", "claimed")),
+        ):
             record[name] = address(array)
         self.reset()
 
@@ -67,7 +72,9 @@ class Wiring:
 
     def claims(self, joint: str) -> bool:
         """Whether a controller holds any of the joint's command interfaces."""
-        return any(held and each.name == joint for held, (each, _) in zip(self.claimed, self._commands.values(), strict=True))
+        return any(
+            held and each.name == joint for held, (each, _) in zip(self.claimed, self._commands.values(), strict=True)
+        )
 
     def gather(self) -> None:
         control.gather(address(self.record))
@@ -81,7 +88,10 @@ class Wiring:
         if component.kind == "joint" and component.name in instance.dof_of:
             dof, drive = instance.dof_of[component.name], instance.drives.get(component.name)
             values = {"position": data.qpos[instance.qpos_of[component.name] :], "velocity": data.qvel[dof:]}
-            values |= {"acceleration": data.qacc[dof:], **dict.fromkeys(_EFFORT_NAMES, drive and drive.record["effort"])}
+            values |= {
+                "acceleration": data.qacc[dof:],
+                **dict.fromkeys(_EFFORT_NAMES, drive and drive.record["effort"]),
+            }
             return values.get(name), 1.0
         sensor = instance.control_sensors.get(component.name) if component.kind == "sensor" else None
         if sensor is None or name not in STANDARD_INTERFACES[sensor.tag.kind]:

@@ -71,7 +71,9 @@ def with_mimic_parameters(joints: dict[str, Joint], blocks: Sequence[ControlBloc
     return joints
 
 
-def add_block(robot: Element, blocks: Sequence[ControlBlock], wanted: Mapping[str, Sequence[str]]) -> list[ControlBlock]:
+def add_block(
+    robot: Element, blocks: Sequence[ControlBlock], wanted: Mapping[str, Sequence[str]]
+) -> list[ControlBlock]:
     """Adds, to the XML too, a block with the wanted command interfaces and the states that the file lacks."""
     components = []
     for name, interfaces in wanted.items():
@@ -108,4 +110,6 @@ def _read_component(element: Element) -> Component:
         tuple(dict.fromkeys(each.require("name") for each in element.all(tag)))
         for tag in ("command_interface", "state_interface")
     )
-    return Component(element.tag, element.require("name"), element.place, commands, states, initial, _parameters(element))
+    return Component(
+        element.tag, element.require("name"), element.place, commands, states, initial, _parameters(element)
+    )

@@ -25,7 +25,15 @@ _SCRIPT_COLOURS = {
     "purple": (1.0, 0.0, 1.0),
     "turquoise": (0.0, 1.0, 1.0),
 }
-_PLUGINS_BUILT_IN = ("ros2_control", "jointstate", "joint_state", "sensors-system", "imu-system", "forcetorque", "contact-")
+_PLUGINS_BUILT_IN = (
+    "ros2_control",
+    "jointstate",
+    "joint_state",
+    "sensors-system",
+    "imu-system",
+    "forcetorque",
+    "contact-",
+)
 
 
 class _Surface(Settings):

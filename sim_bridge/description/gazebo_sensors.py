@@ -179,7 +179,9 @@ def _force_torque(sensor: _Sensor) -> Iterator[DeviceTag]:
         values[f"{quantity}_noise"] = [sensor.element.text_of(path, default="0") for path in paths]
     frame = sensor.element.text_of("force_torque/frame", default="child")
     if frame == "parent":
-        not_simulated(sensor.notes, sensor.element.place, f"sensor '{sensor.name}' reads in the child's frame; its parent frame")
+        not_simulated(
+            sensor.notes, sensor.element.place, f"sensor '{sensor.name}' reads in the child's frame; its parent frame"
+        )
     if frame != "sensor":
         sensor.pose = (0, 0, 0, 0, 0, 0)
     yield sensor.tag("force_torque", topic=sensor.topic("wrench", "force_torque"), **values)

@@ -108,12 +108,16 @@ def _limited(joint: Joint, tag: Element) -> Joint:
     limit = tag.attributes(_Limit)
     if any(map(math.isnan, limit.model_dump().values())):
         raise tag.place.error(f"a limit of joint '{joint.name}' is not a number.")
-    effort, velocity = (value if 0 < value < _BEYOND_ANY_LIMIT else math.inf for value in (limit.effort, limit.velocity))
+    effort, velocity = (
+        value if 0 < value < _BEYOND_ANY_LIMIT else math.inf for value in (limit.effort, limit.velocity)
+    )
     joint = replace(joint, effort=effort, velocity=velocity)
     if joint.type == "continuous" or limit.lower == limit.upper == 0:
         return joint
     if limit.lower > limit.upper or limit.lower > _BEYOND_ANY_LIMIT or limit.upper < -_BEYOND_ANY_LIMIT:
-        raise tag.place.error(f"joint '{joint.name}' has no position between lower {limit.lower} and upper {limit.upper}.")
+        raise tag.place.error(
+            f"joint '{joint.name}' has no position between lower {limit.lower} and upper {limit.upper}."
+        )
     if limit.lower < -_BEYOND_ANY_LIMIT and limit.upper > _BEYOND_ANY_LIMIT:
         return joint
     return replace(joint, lower=max(limit.lower, -_BEYOND_ANY_LIMIT), upper=min(limit.upper, _BEYOND_ANY_LIMIT))
@@ -144,7 +148,9 @@ def chains(links: dict[str, Link], joints: dict[str, Joint]) -> dict[str, tuple[
     while pending:
         chain = pending.pop()
         if len(chain) > MAX_CHAIN_LINKS:
-            raise links[chain[-1]].place.error(f"the chain to '{chain[-1]}' is past the limit of {MAX_CHAIN_LINKS} links.")
+            raise links[chain[-1]].place.error(
+                f"the chain to '{chain[-1]}' is past the limit of {MAX_CHAIN_LINKS} links."
+            )
         found[chain[-1]] = chain
         pending.extend((*chain, child) for child in reversed(below[chain[-1]]))
     for joint in joints.values():

@@ -158,13 +158,17 @@ class LinkReader:
             self._notes.add("warning", element.place, f"a <{element.tag}> of link '{link}' has no shape; left out.")
             return None
         if form.tag not in _GEOMETRIES:
-            raise form.place.error(f"link '{link}' has the unknown shape <{form.tag}>. {suggest(form.tag, _GEOMETRIES)}")
+            raise form.place.error(
+                f"link '{link}' has the unknown shape <{form.tag}>. {suggest(form.tag, _GEOMETRIES)}"
+            )
         geometry = form.attributes(_GEOMETRIES[form.tag])
         try:
             file = self._packages.resolve(geometry.filename) if isinstance(geometry, Mesh) else None
         except SimBridgeError as error:
             if element.tag == "collision":
-                raise MissingAssetError(f"{form.place}: the collision mesh of link '{link}' is missing: {error}") from None
+                raise MissingAssetError(
+                    f"{form.place}: the collision mesh of link '{link}' is missing: {error}"
+                ) from None
             self._notes.add("warning", form.place, f"a visual mesh of link '{link}' is missing: {error}")
             return None
         material = element.first("material")

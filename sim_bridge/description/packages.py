@@ -37,7 +37,9 @@ class Packages:
             package, _, inside = rest.lstrip("/").partition("/")
             tried = [found / inside for found in self._candidates(package)]
             if not tried:
-                raise SimBridgeError(f"'{uri}' needs package '{package}', which was not found. {self._where_it_looked()}")
+                raise SimBridgeError(
+                    f"'{uri}' needs package '{package}', which was not found. {self._where_it_looked()}"
+                )
         elif scheme in ("", "file"):
             tried = [folder / os.path.expanduser(rest) for folder in [*self._upward()[:3], *self.given]]
         else:

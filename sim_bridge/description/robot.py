@@ -105,7 +105,9 @@ def load(request: Request, notes: Notes) -> Description:
     devices = read_isaac(robot, notes) + gazebo_sensors.read_sensors(robot, links, joints, notes)
     for tag in devices:
         if tag.link not in links:
-            raise tag.place.error(f"{tag.kind} is mounted on '{tag.link}', which is not a link. {suggest(tag.link, links)}")
+            raise tag.place.error(
+                f"{tag.kind} is mounted on '{tag.link}', which is not a link. {suggest(tag.link, links)}"
+            )
 
     blocks = control.read_blocks(robot, joints, notes)
     joints = with_direct_mimics(control.with_mimic_parameters(joints, blocks), notes)
@@ -145,8 +147,10 @@ def _read_xml(request: Request, notes: Notes) -> tuple[Element, Packages]:
         root = parse_xml(request.text.encode(errors="replace"), file, encoding="utf-8")
 
     declared: list[str] = []
-    if file.lower().endswith(".xacro") or root.xpath("//*[contains(namespace-uri(), 'xacro')]") or (
-        request.allow_xacro and root.xpath("//@*[contains(., '$(find ')]")
+    if (
+        file.lower().endswith(".xacro")
+        or root.xpath("//*[contains(namespace-uri(), 'xacro')]")
+        or (request.allow_xacro and root.xpath("//@*[contains(., '$(find ')]"))
     ):
         if not request.allow_xacro:
             raise Place(file).error("this is xacro, which can run code. Expand it first, or set allow_xacro.")

@@ -77,8 +77,8 @@ def _serve() -> None:
 
 
 def _expand_here(request: dict[str, Any]) -> dict[str, Any]:
-    import xacro  # noqa: PLC0415 - only this process may load it
-    from xacro import substitution_args  # noqa: PLC0415
+    import xacro
+    from xacro import substitution_args
 
     packages = Packages(Path(request["folder"]), list(map(Path, request["given"])))
     declared: list[str] = []

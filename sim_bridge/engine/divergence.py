@@ -34,7 +34,9 @@ def _cause(stage: Stage, instances: Sequence[Instance], body: int) -> str:
         forces |= {str(each): float(each.record["force"]) for each in instance.devices if each.tag.kind == "thruster"}
         strongest = max(forces, key=lambda name: abs(forces[name]), default=None)
         if strongest and abs(forces[strongest]) > 1e3 * instance.blueprint.mass:
-            return f"an effort of {forces[strongest]:.3g} from {strongest}: lower the command, or give it an effort limit"
+            return (
+                f"an effort of {forces[strongest]:.3g} from {strongest}: lower the command, or give it an effort limit"
+            )
     if data.ncon and data.contact.dist.min() < -_DEEP_OVERLAP_M:
         geoms = data.contact.geom[np.argmin(data.contact.dist)]
         first, second = (model.body(model.geom_bodyid[geom]).name for geom in geoms)

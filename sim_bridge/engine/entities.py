@@ -52,7 +52,9 @@ def list_entities(engine: Engine) -> dict[str, Entity]:
     roots |= {name: instance.root for name, instance in engine.instances.items()}
     robots = {name for name, instance in engine.instances.items() if not is_object(instance.description)}
     return {
-        name: Entity(name, "robot" if name in robots else "static" if model.body_mocapid[root] >= 0 else "dynamic", stage, root)
+        name: Entity(
+            name, "robot" if name in robots else "static" if model.body_mocapid[root] >= 0 else "dynamic", stage, root
+        )
         for name, root in roots.items()
     }
 
@@ -69,7 +71,9 @@ def frame_pose(engine: Engine, frame: str) -> Pose:
     """X_WF for `world` or no name, an entity's name, or a link's TF frame."""
     if frame in ("", "world"):
         return Pose()
-    bodies = {each.frame(link): each.body_id(link) for each in engine.instances.values() for link in each.description.links}
+    bodies = {
+        each.frame(link): each.body_id(link) for each in engine.instances.values() for link in each.description.links
+    }
     bodies |= {name: entity.root for name, entity in list_entities(engine).items()}
     if frame not in bodies:
         raise UnknownEntityError(f"There is no frame '{frame}'. {suggest(frame, ['world', *bodies])}")

@@ -99,7 +99,9 @@ def check_topics(topics: list[Topic], devices: list[Device]) -> None:
                 device.carrier.notes.add("warning", topic.place, text)
             del device.topics[role]
             continue
-        advice = "such as color/image_raw and depth/image_raw" if "Image" in topic.type or role == "info" else "or links"
+        advice = (
+            "such as color/image_raw and depth/image_raw" if "Image" in topic.type or role == "info" else "or links"
+        )
         raise topic.place.error(
             f"{topic.owner} and {first.owner} ({first.place}) would share {topic.name}. Give them different topics, {advice}."
         )

@@ -75,5 +75,7 @@ def read(path: Path) -> tuple[Header, dict[str, np.ndarray]]:
     except Exception as error:  # zipfile, NumPy and json raise a different type for each place that damage can be in
         raise place.error(f"this is not a snapshot, or it is damaged: {error}.") from None
     if kind == _FORMAT and version != VERSION:
-        raise place.error(f"this snapshot has version {version}, and this sim_bridge reads {VERSION}. Upgrade sim_bridge.")
+        raise place.error(
+            f"this snapshot has version {version}, and this sim_bridge reads {VERSION}. Upgrade sim_bridge."
+        )
     return Raw.at(place, values).check(Header), arrays

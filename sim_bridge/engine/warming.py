@@ -19,7 +19,9 @@ def warm_up(engine: Engine) -> None:
     if any(sensor.is_heavy for instance in engine.instances.values() for sensor in instance.sensors):
         jobs |= {"ray caster": raycast.warm_up, "point clouds": kernels.warm_up}
     console = Console(stderr=True)
-    progress = Progress(TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=console)
+    progress = Progress(
+        TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=console
+    )
     task = progress.add_task("", total=len(jobs))
 
     def show() -> None:

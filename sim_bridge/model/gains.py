@@ -92,7 +92,11 @@ def design_drives(
     designs = {}
     for joint in description.joints.values():
         interfaces = tuple(name for each in description.components("joint", joint.name) for name in each.commands)
-        if joint.mimic or not joint.is_scalar or {"position", "velocity", "effort", "acceleration"}.isdisjoint(interfaces):
+        if (
+            joint.mimic
+            or not joint.is_scalar
+            or {"position", "velocity", "effort", "acceleration"}.isdisjoint(interfaces)
+        ):
             continue
         shares = description.moved_by(joint.name)
         motion, momentum = np.zeros(model.nv), np.zeros(model.nv)
@@ -103,7 +107,9 @@ def design_drives(
 
         children = {description.joints[name].child for name in shares}
         rolled = max((each.radius for each in wheels if each.joint.name in shares), default=0.0)
-        steered = max((each.radius for each in wheels if children & {*description.chains[each.joint.child]}), default=0.0)
+        steered = max(
+            (each.radius for each in wheels if children & {*description.chains[each.joint.child]}), default=0.0
+        )
         weight = mass * _EARTH_M_S2
         designs[joint.name] = DriveDesign(
             joint=joint,
@@ -111,7 +117,9 @@ def design_drives(
             inertia=moved if loaded else _child_inertia(model, data, joint.name) or moved,
             least_inertia=1 / float(model.joint(joint.name).invweight0[0]),
             has_floors=loaded,
-            kp_floor=max(mass * (rolled * BANDWIDTH_RAD_S) ** 2, 0 if rolled else weight * steered / _FULL_EFFORT_ERROR),
+            kp_floor=max(
+                mass * (rolled * BANDWIDTH_RAD_S) ** 2, 0 if rolled else weight * steered / _FULL_EFFORT_ERROR
+            ),
             kv_floor=weight * rolled**2 / _WHEEL_SLOWDOWN_M_S,
         )
     return designs

@@ -33,11 +33,18 @@ def set_inertias(spec: mujoco.MjSpec, description: Description, *, fixed: bool, 
         for link in solid:
             for geom in spec.body(body_name(link.name)).geoms:
                 geom.density = DENSITY_KG_M3
-            text = f"link '{link.name}' moves but has no mass; it takes its collision shapes' at {DENSITY_KG_M3:g} kg/m³."
+            text = (
+                f"link '{link.name}' moves but has no mass; it takes its collision shapes' at {DENSITY_KG_M3:g} kg/m³."
+            )
             notes.add("repair", link.place, text)
         if not solid:
             body = spec.body(body_name(anchor))
-            body.explicitinertial, body.mass, body.inertia, body.ipos = True, TOKEN_MASS_KG, [_TOKEN_MOMENT] * 3, [0] * 3
+            body.explicitinertial, body.mass, body.inertia, body.ipos = (
+                True,
+                TOKEN_MASS_KG,
+                [_TOKEN_MOMENT] * 3,
+                [0] * 3,
+            )
             text = f"link '{anchor}' moves but has no mass and no collision; it gets a token {TOKEN_MASS_KG:g} kg."
             notes.add("repair", links[0].place, text)
 
@@ -47,7 +54,9 @@ def _set_from_file(body: mujoco.MjsBody, link: Link, inertial: Inertial, notes: 
     axes[:, 0] *= np.sign(np.linalg.det(axes))
     if moments[2] <= _NO_MOMENT:
         repaired = np.full(3, max(0.4 * inertial.mass * _radius(link) ** 2, _NO_MOMENT))
-        notes.add("repair", link.place, f"link '{link.name}' has mass but no inertia; it gets that of a ball of its size.")
+        notes.add(
+            "repair", link.place, f"link '{link.name}' has mass but no inertia; it gets that of a ball of its size."
+        )
     else:
         repaired = _nearest_possible(moments)
         if not np.allclose(repaired, moments, rtol=1e-6, atol=0):

@@ -35,7 +35,9 @@ class ShapeBuilder:
     def add_collisions(self, body: mujoco.MjsBody, link: Link, *, decompose: bool) -> None:
         for shape in link.collisions:
             for form in self._collision_forms(link, shape, decompose=decompose):
-                geom = body.add_geom(pos=shape.pose.position, quat=shape.pose.wxyz, density=0, group=HIDDEN_GROUP, **form)
+                geom = body.add_geom(
+                    pos=shape.pose.position, quat=shape.pose.wxyz, density=0, group=HIDDEN_GROUP, **form
+                )
                 coloured = (each.material.rgba for each in (shape, *link.visuals) if each.material.rgba)
                 geom.rgba = (*next(coloured, _GREY)[:3], 1)
                 set_surface(geom, DEFAULT_FRICTION if link.friction is None else link.friction)
@@ -88,7 +90,9 @@ class ShapeBuilder:
             if part.texture is not None and part.uv is not None:
                 look = self._textured(part.texture, shape.file, index) | {"rgba": part.rgba or (1, 1, 1, 1)}
             else:
-                look = self._textured(None if part.uv is None else image, material.texture) | {"rgba": part.rgba or rgba}
+                look = self._textured(None if part.uv is None else image, material.texture) | {
+                    "rgba": part.rgba or rgba
+                }
             yield {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": name} | look
 
     def _primitive(self, link: Link, shape: Shape) -> Iterator[dict[str, Any]]:
@@ -115,7 +119,9 @@ class ShapeBuilder:
         if part.uv is not None:
             mesh.usertexcoord = part.uv.ravel().tolist()
 
-    def _textured(self, image: NDArray[np.uint8] | None, *source: Path | int | None, cube: bool = False) -> dict[str, Any]:
+    def _textured(
+        self, image: NDArray[np.uint8] | None, *source: Path | int | None, cube: bool = False
+    ) -> dict[str, Any]:
         """A cube texture shows the image on every side of a primitive."""
         if image is None:
             return {}
@@ -126,7 +132,9 @@ class ShapeBuilder:
                 rows, columns = (np.arange(side) * length // side for length in image.shape[:2])
                 image = image[rows][:, columns]
             kind = mujoco.mjtTexture.mjTEXTURE_CUBE if cube else mujoco.mjtTexture.mjTEXTURE_2D
-            texture = self._spec.add_texture(name=name, type=kind, height=image.shape[0], width=image.shape[1], nchannel=3)
+            texture = self._spec.add_texture(
+                name=name, type=kind, height=image.shape[0], width=image.shape[1], nchannel=3
+            )
             texture.data = image.tobytes()
             self._spec.add_material(name=name).textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
         return {"material": name}

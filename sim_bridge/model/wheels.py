@@ -18,7 +18,9 @@ from sim_bridge.notes import Notes
 _GEOM = mujoco.mjtGeom
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), np.zeros_like(_ANGLES)])
-_BALL = np.concatenate([_CIRCLE * np.cos(tilt) + [0, 0, np.sin(tilt)] for tilt in np.linspace(-np.pi / 2, np.pi / 2, 17)])
+_BALL = np.concatenate(
+    [_CIRCLE * np.cos(tilt) + [0, 0, np.sin(tilt)] for tilt in np.linspace(-np.pi / 2, np.pi / 2, 17)]
+)
 _ROUND = 0.94
 """A wheel reaches at least this share of its radius in every direction."""
 _SHOULDER = 0.97

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim_bridge.jit import inline
+
+from .arrays import Array, aligned
 from .geometry import AXES, CENTRE, DISTANCE, HALF, RADIUS, TARGET_ROWS, Geoms, Targets
-from .jit import Array, aligned, inline
 from .lanes import LANES, Floats, Vec, fma, maximum, minimum, sqrt, where
 from .moves import bits, first_bit, greatest, load, spread, store
 from .shapes import BOX, MESH, PLANE, beam_span, hit_primitive, make_beam

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim_bridge.jit import inline, kernel
+
+from .arrays import Array, aligned
 from .blocks import PACKETS, SLACK, Block, Bundle, cast_block, look_to, measure
 from .geometry import Geoms, Poses, Targets, find_targets
-from .jit import Array, aligned, inline, kernel
 from .lanes import Floats, Vec, fma, to_floats, where
 from .lighting import illuminate, place_lights, sky
 from .materials import Looks

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from .jit import Array, aligned, inline, kernel
+from sim_bridge.jit import inline, kernel
+
+from .arrays import Array, aligned
 from .lanes import LANES
 from .meshes import Mesh, read_height_field, read_mesh
 from .shapes import CAPSULE, CYLINDER, ELLIPSOID, ENDLESS, HFIELD, MESH, PLANE

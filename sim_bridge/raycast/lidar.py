@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sim_bridge.jit import kernel
+
+from .arrays import Array, aligned
 from .blocks import PACKETS, Block, bundle_of, cast_block, measure
 from .geometry import Geoms, Poses, Targets, find_targets
-from .jit import Array, aligned, kernel
 from .lanes import LANES, minimum, where
 from .materials import Looks
 from .moves import bits, load, spread, store

@@ -5,8 +5,10 @@ import math
 import mujoco
 import numpy as np
 
+from sim_bridge.jit import inline
+
+from .arrays import Array
 from .geometry import Poses
-from .jit import Array, inline
 from .lanes import Floats, Mask, Vec, fma, maximum, sqrt, where
 from .materials import Looks
 from .moves import bits, spread, vec

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
+from .arrays import Array
 from .geometry import Geoms
-from .jit import Array
 from .meshes import Mesh
 from .shapes import ENDLESS, HFIELD, MESH, PLANE
 from .textures import Textures, read_textures

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from .jit import Array
+from .arrays import Array
 
 
 class Mesh(NamedTuple):

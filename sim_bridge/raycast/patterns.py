@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .arrays import Array, aligned, padded_range
 from .blocks import PACKETS
-from .jit import Array, aligned, padded_range
 from .lanes import LANES
 
 _CELLS = 256  # a free pattern is sorted on a grid of this many cells a side

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import camera, lidar
+from .arrays import Array
 from .camera import Lens
 from .geometry import Poses, read_geoms, read_meshes
-from .jit import Array
 from .lighting import read_lights
 from .materials import read_looks
 from .patterns import ScanPattern

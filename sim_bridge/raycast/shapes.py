@@ -9,7 +9,8 @@ from typing import TypeAlias
 
 import mujoco
 
-from .jit import inline
+from sim_bridge.jit import inline
+
 from .lanes import Floats, Vec, copysign, fma, maximum, minimum, sqrt, where
 from .moves import spread, vec
 from .vectors import dot, max_component, min_component, unit

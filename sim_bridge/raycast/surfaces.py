@@ -3,9 +3,11 @@
 import math
 from typing import Any, NamedTuple, TypeAlias
 
+from sim_bridge.jit import inline
+
+from .arrays import Array
 from .blocks import Block, target_frame
 from .geometry import Geoms, Targets
-from .jit import Array, inline
 from .lanes import LANES, Floats, Ints, Mask, Vec, copysign, fma, maximum, minimum, sqrt, where
 from .materials import CUBE, MAPPED, PLAIN, PLANAR, WRAPPED, Looks
 from .moves import bits, first_bit, gather, item, load, spread, vec

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from .jit import Array, inline, kernel
+from sim_bridge.jit import inline, kernel
+
+from .arrays import Array
 from .lanes import Floats, Ints, Mask, Vec, floor, fma, maximum, minimum, to_floats, to_ints, where
 from .moves import bits, gather, spread, vec
 from .vectors import clamp, constant, max_component

@@ -9,7 +9,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .jit import Array, aligned, inline
+from sim_bridge.jit import inline
+
+from .arrays import Array, aligned
 from .lanes import LANES, Floats, Ints, Mask, Vec, fma, maximum, minimum, where
 from .moves import bits, count_bits, first_bit, greatest, item, lane_numbers, least, spread, store, vec
 from .shapes import Beam, Span, beam_span, box_span, make_beam

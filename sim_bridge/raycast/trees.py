@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import Array, aligned, inline, kernel, padded_range
+from sim_bridge.jit import inline, kernel
+
+from .arrays import Array, aligned, padded_range
 from .lanes import LANES, maximum, minimum
 from .meshes import Mesh
 from .vectors import enclose, load_three, load_vec, put_vec

@@ -2,7 +2,9 @@
 
 from typing import Any, TypeAlias
 
-from .jit import Array, inline
+from sim_bridge.jit import inline
+
+from .arrays import Array
 from .lanes import Floats, Vec, fma, maximum, minimum, sqrt, where
 from .moves import greatest, item, lane_numbers, least, load, spread, store, vec
 

@@ -35,7 +35,9 @@ def update_rate(controllers: Path, namespace: str) -> int:
         return _rate(_read(["--params-file", str(copy)], namespace, "controller_manager", controllers), controllers)
 
 
-def start_controllers(engine: Engine, instance: Instance, endpoints: Endpoints, stack: ExitStack) -> "Activation | None":
+def start_controllers(
+    engine: Engine, instance: Instance, endpoints: Endpoints, stack: ExitStack
+) -> "Activation | None":
     """`stack` gets what ends them."""
     settings, namespace, plugin = instance.settings, instance.namespace, instance.description.diff_drive
     if not _is_wanted(instance):
@@ -61,7 +63,9 @@ def start_controllers(engine: Engine, instance: Instance, endpoints: Endpoints, 
         if name not in declared:
             raise Place(str(source)).error(f"it gives no type for a controller '{name}'. {suggest(name, declared)}")
     wanted = declared if settings.start_controllers is None else list(settings.start_controllers)
-    wanted = [name for name in wanted if _names_real_joints(instance, name, _read(files, namespace, name, source), source)]
+    wanted = [
+        name for name in wanted if _names_real_joints(instance, name, _read(files, namespace, name, source), source)
+    ]
 
     remaps = {f"/{tf}": topics.join(instance.tf_namespace, tf) for tf in ("tf", "tf_static")}
     if drive:
@@ -92,7 +96,12 @@ def _is_wanted(instance: Instance) -> bool:
         raise instance.request.locate(("start_controllers",)).error("start_controllers needs a controllers file.")
     if plugin and missing:
         command = instance.topics["joint_command"].name
-        log.warning("%s: cmd_vel and odom need ros2_control, but %s. The wheels follow %s.", plugin.plugin.place, advice, command)
+        log.warning(
+            "%s: cmd_vel and odom need ros2_control, but %s. The wheels follow %s.",
+            plugin.plugin.place,
+            advice,
+            command,
+        )
     return bool(settings.controllers or plugin) and not missing
 
 
@@ -119,7 +128,9 @@ def _read(arguments: Sequence[str], namespace: str, name: str, source: Path) -> 
 def _rate(manager: dict[str, Any], source: Path) -> int:
     rate = manager.get("update_rate", parameter_files.DEFAULT_RATE_HZ)
     if type(rate) is not int or not 0 < rate <= 10**6:
-        raise Place(str(source)).error(f"update_rate is {rate!r}: it should be a whole number of Hz, from 1 to 1000000.")
+        raise Place(str(source)).error(
+            f"update_rate is {rate!r}: it should be a whole number of Hz, from 1 to 1000000."
+        )
     return rate
 
 
@@ -148,6 +159,8 @@ def _relay(engine: Engine, instance: Instance, drive: diff_drive.Translation, en
 
     endpoints.subscribe(drive.command_topic, Twist, forward)
     if drive.is_completed:
-        log.info("%s: odom and its TF are published. If a filter does that, set complete_odometry false.", instance.name)
+        log.info(
+            "%s: odom and its TF are published. If a filter does that, set complete_odometry false.", instance.name
+        )
         if (usual := topics.join(instance.namespace, "odom")) != drive.odometry_topic:
             endpoints.subscribe(drive.odometry_topic, Odometry, endpoints.publisher(usual, Odometry).publish, raw=True)

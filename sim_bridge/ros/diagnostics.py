@@ -70,4 +70,6 @@ class Diagnostics:
 
 def _status(name: str, level: bytes, message: str, figures: dict[str, float]) -> DiagnosticStatus:
     values = [KeyValue(key=key, value=f"{value:.4g}") for key, value in figures.items()]
-    return DiagnosticStatus(level=level, name=f"sim_bridge: {name}", message=message, hardware_id="sim_bridge", values=values)
+    return DiagnosticStatus(
+        level=level, name=f"sim_bridge: {name}", message=message, hardware_id="sim_bridge", values=values
+    )

@@ -46,7 +46,9 @@ def _contact(sensor: Any, role: str, frame: str) -> Encoder:
 
 def _wrench(sensor: Any, role: str, frame: str) -> Encoder:
     def build(time_ns: int, values: Array) -> WrenchStamped:
-        return WrenchStamped(header=header(time_ns, frame), wrench=Wrench(force=vector(values), torque=vector(values[3:])))
+        return WrenchStamped(
+            header=header(time_ns, frame), wrench=Wrench(force=vector(values), torque=vector(values[3:]))
+        )
 
     def encode(measurement: Measurement) -> bytes:
         reading = measurement.reading()
@@ -83,7 +85,9 @@ def _imu(sensor: Any, role: str, frame: str) -> Encoder:
 def _magnetic_field(sensor: Any, role: str, frame: str) -> Encoder:
     def build(time_ns: int, values: Array) -> MagneticField:
         covariance = np.diag(sensor.variances[2]).ravel()
-        return MagneticField(header=header(time_ns, frame), magnetic_field=vector(values), magnetic_field_covariance=covariance)
+        return MagneticField(
+            header=header(time_ns, frame), magnetic_field=vector(values), magnetic_field_covariance=covariance
+        )
 
     stencil = Stencil(3, build)
     return lambda measurement: stencil.fill(measurement.sample.time_ns, measurement.reading().mag)

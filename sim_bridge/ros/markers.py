@@ -61,7 +61,9 @@ class WorldMarkers:
 
     def _poses(self, geoms: np.ndarray) -> Array:
         data = self._engine.stage.data
-        return np.ravel([convert.seven(Pose(data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3))) for geom in geoms])
+        return np.ravel(
+            [convert.seven(Pose(data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3))) for geom in geoms]
+        )
 
     def _markers(self, geoms: np.ndarray, poses: Array) -> list[Marker]:
         model, markers, triangles = self._engine.stage.model, [], 0
@@ -81,7 +83,9 @@ def _primitive(model: mujoco.MjModel, geom: int) -> tuple[int, Array]:
     """A capsule shows as a cylinder of its whole length."""
     kind = model.geom_type[geom]
     if kind == _GEOM.mjGEOM_PLANE:
-        return Marker.CUBE, np.array([*(2 * half or _ENDLESS_PLANE_M for half in model.geom_size[geom, :2]), _PLANE_THICKNESS_M])
+        return Marker.CUBE, np.array(
+            [*(2 * half or _ENDLESS_PLANE_M for half in model.geom_size[geom, :2]), _PLANE_THICKNESS_M]
+        )
     shapes = {
         **dict.fromkeys((int(_GEOM.mjGEOM_SPHERE), int(_GEOM.mjGEOM_ELLIPSOID)), Marker.SPHERE),
         **dict.fromkeys((int(_GEOM.mjGEOM_CYLINDER), int(_GEOM.mjGEOM_CAPSULE)), Marker.CYLINDER),

@@ -33,7 +33,9 @@ from sim_bridge.signals import Interruption
 _LAST_DELIVERY_S = 0.5
 
 
-def run(flags: Mapping[str, Any], ros_arguments: Sequence[str], interruption: Interruption, rviz_config: Path | None) -> None:
+def run(
+    flags: Mapping[str, Any], ros_arguments: Sequence[str], interruption: Interruption, rviz_config: Path | None
+) -> None:
     """`flags` are the command line's options, which win over ROS parameters."""
     with ExitStack() as stack:
         node = _start_node(ros_arguments, stack)
@@ -121,7 +123,11 @@ def _fitted_world(plan: options.Plan) -> World:
     step_ns = timing.fitting_step_ns(rates, world.step_ns)
     if not rates or step_ns == world.step_ns:
         return world
-    log.info("The timestep is %.9g s, to divide the period of controllers at %s Hz.", step_ns / 1e9, ", ".join(map(str, set(rates))))
+    log.info(
+        "The timestep is %.9g s, to divide the period of controllers at %s Hz.",
+        step_ns / 1e9,
+        ", ".join(map(str, set(rates))),
+    )
     return World(run.world, step_ns / 1e9, run.gravity)
 
 

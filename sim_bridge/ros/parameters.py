@@ -44,7 +44,9 @@ class Parameters:
 
     def _find_joints(self) -> None:
         instances = self._engine.instances.values()
-        self._joints = {f"{topics.token(each.name)}.joints.{joint}": (each, joint) for each in instances for joint in each.joints}
+        self._joints = {
+            f"{topics.token(each.name)}.joints.{joint}": (each, joint) for each in instances for joint in each.joints
+        }
 
     def _show_if_outdated(self) -> None:
         if self._is_outdated or self._shown["paused"] != self._player.is_paused:
@@ -82,7 +84,9 @@ class Parameters:
         for name, value in wanted.items():
             prefix, _, key = name.rpartition(".")
             if name not in _LIVE and (prefix not in self._joints or value is None):
-                raise SimBridgeError(f"The parameter {name} cannot be set: only {', '.join(_LIVE)} and joints' settings can.")
+                raise SimBridgeError(
+                    f"The parameter {name} cannot be set: only {', '.join(_LIVE)} and joints' settings can."
+                )
             if name not in _LIVE:
                 instance, joint = self._joints[prefix]
                 before = changes.get(prefix, instance.overrides[joint]).model_dump()

@@ -71,7 +71,9 @@ class Player:
     def step(self, burst: Burst) -> Future:
         """Raises SimBridgeError unless it is paused and idle."""
         if not self.is_paused or self._burst:
-            raise SimBridgeError("The simulation is already stepping." if self._burst else "Pause the simulation first.")
+            raise SimBridgeError(
+                "The simulation is already stepping." if self._burst else "Pause the simulation first."
+            )
         self._burst, self.trouble = burst, ""
         self._jumped()
         return burst.ended

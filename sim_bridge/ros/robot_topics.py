@@ -62,7 +62,9 @@ class RobotTopics:
         else:
             stencil, read = self._ground_truth() if role == "ground_truth" else self._joint_states()
             publisher = self.endpoints.publisher_for(topic)
-            self.endpoints.every(publisher, topic.rate_hz, lambda time_ns: publisher.publish(stencil.fill(time_ns, read())))
+            self.endpoints.every(
+                publisher, topic.rate_hz, lambda time_ns: publisher.publish(stencil.fill(time_ns, read()))
+            )
 
     def _command(self, message: JointState) -> None:
         arrays = {interface: getattr(message, interface) for interface in INTERFACES}

@@ -55,7 +55,9 @@ class Transforms:
             self._odometry.forget()
         values = relative_poses(instance.stage.data, *self._bodies(self._static))
         values = np.concatenate([values.ravel(), *(convert.seven(frame.X_LF) for frame in instance.frames)])
-        is_same = values.shape == self._static_values.shape and np.allclose(values, self._static_values, rtol=0, atol=1e-9)
+        is_same = values.shape == self._static_values.shape and np.allclose(
+            values, self._static_values, rtol=0, atol=1e-9
+        )
         if self._static_publisher and not is_same:
             pairs = [*self._static, *((frame.link, frame.name) for frame in instance.frames)]
             frames = [(instance.frame(parent), instance.frame(child)) for parent, child in pairs]

@@ -101,12 +101,16 @@ class ImuReading:
 
 def imu_reading(time_ns: int, values: Array) -> ImuReading:
     """From one or more of the loop's samples."""
-    return ImuReading(time_ns / 1e9, values[..., :3], values[..., 3:6], values[..., 6:9], xyzw_from_wxyz(values[..., 9:]))
+    return ImuReading(
+        time_ns / 1e9, values[..., :3], values[..., 3:6], values[..., 6:9], xyzw_from_wxyz(values[..., 9:])
+    )
 
 
 def debug_arrows(reading: ImuReading) -> Array:
     """The tips of the red, green and blue arrows, in the sensor's frame. 1 g, 3 rad/s and any field are 0.3 m long."""
-    return np.array([reading.lin_acc * 0.03, reading.ang_vel * 0.1, reading.mag * (0.3 / (np.linalg.norm(reading.mag) or 1))])
+    return np.array(
+        [reading.lin_acc * 0.03, reading.ang_vel * 0.1, reading.mag * (0.3 / (np.linalg.norm(reading.mag) or 1))]
+    )
 
 
 class Imu(Sensor):
@@ -152,7 +156,9 @@ class Imu(Sensor):
         return np.reshape(self.record["noise"] ** 2 + self.record["resolution"] ** 2 / 12, (3, 3))
 
     def measure(self, sample: Sample, *, ideal: bool) -> ImuReading:
-        return imu_reading(sample.time_ns, sample.values[: inertial.SAMPLE] if ideal else sample.values[inertial.SAMPLE :])
+        return imu_reading(
+            sample.time_ns, sample.values[: inertial.SAMPLE] if ideal else sample.values[inertial.SAMPLE :]
+        )
 
     def reseed(self, seed: int) -> None:
         super().reseed(seed)

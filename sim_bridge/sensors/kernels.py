@@ -1,13 +1,10 @@
 """The loops of lidars and cameras that come before and after ray casting."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 
-from sim_bridge._jit import compilers
-
-kernel, _ = compilers(Path(__file__))
+from sim_bridge.jit import kernel
 
 _STREAMS = 16
 """Columns that are packed side by side: a cache line of each input row."""
@@ -93,4 +90,6 @@ def warm_up() -> None:
     """Loads or compiles the lidars' kernels."""
     follow_trail(np.ones((1, 12)), 0.0, 0.0, np.empty((0, 3)), np.empty((0, 3, 3)))
     nothing = np.empty((0, 0), np.float32)
-    pack_cloud(nothing, nothing, np.empty((3, 0, 0), np.float32), 0.0, np.empty(0, np.int64), nothing, nothing.view("u4"))
+    pack_cloud(
+        nothing, nothing, np.empty((3, 0, 0), np.float32), 0.0, np.empty(0, np.int64), nothing, nothing.view("u4")
+    )

@@ -23,7 +23,9 @@ from sim_bridge.stepping.native import table
 
 _LONGEST_SWEEP_NS = 1_000_000_000
 _STILL_POINT = np.dtype([("x", "f4"), ("y", "f4"), ("z", "f4"), ("intensity", "f4"), ("ring", "u2")], align=True)
-_TIMED_POINT = np.dtype([*((name, _STILL_POINT[name]) for name in _STILL_POINT.names or ()), ("time", "f4")], align=True)
+_TIMED_POINT = np.dtype(
+    [*((name, _STILL_POINT[name]) for name in _STILL_POINT.names or ()), ("time", "f4")], align=True
+)
 
 
 class LidarSettings(SensorSettings):
@@ -130,7 +132,13 @@ class Lidar(Sensor):
         points = np.empty(ranges.size, _TIMED_POINT if self._trail.size else _STILL_POINT)
         words = points.view(np.float32).reshape(ranges.size, -1)
         count = kernels.pack_cloud(
-            ranges, intensities, pattern.directions, column_ns / 1e9, np.empty(columns, np.int64), words, words.view("u4")
+            ranges,
+            intensities,
+            pattern.directions,
+            column_ns / 1e9,
+            np.empty(columns, np.int64),
+            words,
+            words.view("u4"),
         )
         return CloudReading(stamp_ns / 1e9, points[:count])
 

@@ -73,7 +73,10 @@ class _Painter:
             if geom.objtype == mujoco.mjtObj.mjOBJ_GEOM and not view.seen[geom.objid]:
                 geom.pos[:] = _OUT_OF_SIGHT_M
 
-        viewport, pixels = mujoco.MjrRect(0, 0, lens.width, lens.height), np.empty((lens.height, lens.width, 3), np.uint8)
+        viewport, pixels = (
+            mujoco.MjrRect(0, 0, lens.width, lens.height),
+            np.empty((lens.height, lens.width, 3), np.uint8),
+        )
         mujoco.mjr_render(viewport, scene, context)
         mujoco.mjr_readPixels(pixels, None, viewport, context)
         return pixels[::-1].copy()

@@ -43,7 +43,9 @@ class Sight:
     def _find_masks(self, stage: Stage) -> tuple[np.ndarray, np.ndarray]:
         model, description = stage.model, self._carrier.description
         body, anchor = self._carrier.body_id(model, self._link), description.anchor(self._link)[0]
-        rigid = [self._carrier.body_id(model, link) for link in description.links if description.anchor(link)[0] == anchor]
+        rigid = [
+            self._carrier.body_id(model, link) for link in description.links if description.anchor(link)[0] == anchor
+        ]
         with stage.posed(None) as data:
             poses, origin_W = Poses.of(data), data.site(self._site).xpos.copy()
         seen = stage.scene.visible & (model.geom_bodyid != body)

@@ -2,14 +2,15 @@
 
 import math
 
-from sim_bridge.limits import MAX_COMMAND
-from sim_bridge.stepping.native import ADDRESS, TABLE, Record, call, doubles, flags, inline, kernel, layout, longs, record_at
+from sim_bridge.jit import inline, kernel
+from sim_bridge.stepping.native import ADDRESS, TABLE, Record, call, doubles, flags, layout, longs, record_at
 from sim_bridge.stepping.servo import COMMANDS, DRIVE, NEVER
 
 HOST = layout(
     ("update", ADDRESS),  # of sim_bridge_host_update
     ("host", ADDRESS),
     ("period_ns", "i8"),
+    ("largest_command", "f8"),
     ("result", "i8"),  # of the last cycle that failed
     ("sources", TABLE),  # the address of each state's value
     ("scales", ADDRESS),  # what to multiply each by
@@ -48,7 +49,7 @@ def scatter(location: int) -> None:
         route.was_claimed = claimed
     for index in range(host.routes.count):
         route, value = record_at(host.routes.first + index * _ROUTE_BYTES, ROUTE), doubles(host.commands)[index]
-        is_usable = abs(value) <= MAX_COMMAND
+        is_usable = abs(value) <= host.largest_command
         if route.target and route.was_claimed and (is_usable or route.drive):
             doubles(route.target)[0] = value if is_usable else math.nan
 

@@ -2,7 +2,8 @@
 
 import math
 
-from sim_bridge.stepping.native import Record, flags, inline, layout
+from sim_bridge.jit import inline
+from sim_bridge.stepping.native import Record, flags, layout
 from sim_bridge.stepping.vectors import dot, vector
 
 OPEN, CLOSED, HOLDING = range(3)

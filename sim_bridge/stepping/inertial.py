@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from sim_bridge.stepping.native import TABLE, Record, doubles, inline, ints, layout
+from sim_bridge.jit import inline
+from sim_bridge.stepping.native import TABLE, Record, doubles, ints, layout
 from sim_bridge.stepping.schedule import SCHEDULE, take_if_due
 from sim_bridge.stepping.vectors import cross, in_frame, plus, vector
 

@@ -9,9 +9,21 @@ from pathlib import Path
 
 import mujoco
 
+from sim_bridge.jit import inline, kernel
 from sim_bridge.stepping import control, grip, inertial, schedule, servo, thrust
-from sim_bridge.stepping.native import ADDRESS, TABLE, Record, call, copy, doubles, entry, inline, kernel, layout, longs
-from sim_bridge.stepping.native import record_at
+from sim_bridge.stepping.native import (
+    ADDRESS,
+    TABLE,
+    Record,
+    call,
+    copy,
+    doubles,
+    entry,
+    flags,
+    layout,
+    longs,
+    record_at,
+)
 from sim_bridge.stepping.physics import PHYSICS
 
 PART_KINDS = ("hosts", "drives", "thrusters", "grips", "imus", "captures")
@@ -25,6 +37,7 @@ WORLD = layout(
 )
 FINISHED, WOKEN, DIVERGED = range(3)
 
+_WORLD_BYTES = WORLD.itemsize
 _RUNAWAY_VELOCITY = 1e6
 _LIBRARY = ctypes.CDLL(str(next(Path(mujoco.__file__).parent.glob("libmujoco.so*"))))
 STEP1, STEP2 = (ctypes.cast(half, ctypes.c_void_p).value for half in (_LIBRARY.mj_step1, _LIBRARY.mj_step2))
@@ -38,17 +51,17 @@ def advance(location: int, steps: int) -> int:
         _first_half(world)
     outcome = FINISHED
     for _ in range(steps):
-        wake = before_step(world)
+        wake = _before_step(world)
         call(world.step2, (world.model, world.data))
-        withdraw_thrust(world)
-        if has_diverged(world.physics):
+        _withdraw_thrust(world)
+        if _has_diverged(world.physics):
             outcome = DIVERGED
             break
         world.physics.time_ns += world.physics.step_ns
         for index in range(world.grips.count):
             wake |= grip.watch(world.physics, entry(world.grips, index, grip.GRIP))
         _first_half(world)
-        if after_step(world) | wake:
+        if _after_step(world) | wake:
             outcome = WOKEN
             break
     for index in range(world.drives.count if steps else 0):
@@ -56,8 +69,29 @@ def advance(location: int, steps: int) -> int:
     return outcome
 
 
+@kernel
+def begin_copies(first: int, count: int) -> None:
+    """What comes before a step, for an array of WORLDs that somebody else steps."""
+    for index in range(count):
+        _before_step(record_at(first + index * _WORLD_BYTES, WORLD))
+
+
+@kernel
+def finish_copies(first: int, count: int, diverged: int) -> bool:
+    """What comes after it. Sets a flag for each copy that has diverged, and returns whether any has."""
+    any_diverged = False
+    for index in range(count):
+        world = record_at(first + index * _WORLD_BYTES, WORLD)
+        _withdraw_thrust(world)
+        flags(diverged)[index] = _has_diverged(world.physics)
+        any_diverged |= flags(diverged)[index] != 0
+        world.physics.time_ns += world.physics.step_ns
+        _after_step(world)
+    return any_diverged
+
+
 @inline
-def before_step(world: Record) -> bool:
+def _before_step(world: Record) -> bool:
     """Controllers, then the forces that follow from their commands. Returns whether Python must wake."""
     wake = False
     for index in range(world.hosts.count):
@@ -70,14 +104,14 @@ def before_step(world: Record) -> bool:
 
 
 @inline
-def withdraw_thrust(world: Record) -> None:
+def _withdraw_thrust(world: Record) -> None:
     """Leaves `xfrc_applied` as the user set it."""
     for index in range(world.thrusters.count - 1, -1, -1):
         thrust.withdraw(world.physics, entry(world.thrusters, index, thrust.THRUSTER))
 
 
 @inline
-def after_step(world: Record) -> bool:
+def _after_step(world: Record) -> bool:
     """Measurements of the new state. Returns whether Python must wake."""
     wake = False
     for index in range(world.drives.count):
@@ -90,7 +124,7 @@ def after_step(world: Record) -> bool:
 
 
 @inline
-def has_diverged(physics: Record) -> bool:
+def _has_diverged(physics: Record) -> bool:
     """Whether a velocity is absurd, or not a number."""
     is_sane = True
     for dof in range(physics.nv):

@@ -1,6 +1,5 @@
 """Memory and C functions by address, for compiled code."""
 
-from pathlib import Path
 from typing import Any
 
 import numba
@@ -9,9 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from sim_bridge._jit import compilers
-
-kernel, inline = compilers(*Path(__file__).parent.glob("*.py"))
+from sim_bridge.jit import inline
 
 Record = Any
 """A NumPy record: a 0-d array in Python, a reference in compiled code."""

@@ -2,7 +2,8 @@
 
 import math
 
-from sim_bridge.stepping.native import ADDRESS, TABLE, Record, copy, doubles, inline, layout, longs
+from sim_bridge.jit import inline
+from sim_bridge.stepping.native import ADDRESS, TABLE, Record, copy, doubles, layout, longs
 
 SCHEDULE = layout(
     ("rate_hz", "f8"),

@@ -9,7 +9,8 @@ import math
 
 import mujoco
 
-from sim_bridge.stepping.native import TABLE, Record, doubles, inline, ints, layout
+from sim_bridge.jit import inline
+from sim_bridge.stepping.native import TABLE, Record, doubles, ints, layout
 from sim_bridge.stepping.vectors import cross, dot, plus, vector
 
 COMMANDS = ("position", "velocity", "effort", "acceleration", "kp", "kd")

@@ -1,6 +1,7 @@
 """Thrusters' forces, added to whatever else is applied to their bodies for the length of one step."""
 
-from sim_bridge.stepping.native import Record, doubles, inline, layout
+from sim_bridge.jit import inline
+from sim_bridge.stepping.native import Record, doubles, layout
 from sim_bridge.stepping.vectors import cross, plus, vector
 
 THRUSTER = layout(("force", "f8"), ("body", "i8"), ("displaced", "f8", 6))

@@ -1,6 +1,7 @@
 """3-vectors as tuples, read from MuJoCo's arrays by address."""
 
-from sim_bridge.stepping.native import doubles, inline
+from sim_bridge.jit import inline
+from sim_bridge.stepping.native import doubles
 
 Vector = tuple[float, float, float]
 

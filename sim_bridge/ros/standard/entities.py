@@ -50,7 +50,9 @@ class EntityServices:
 
     def _get_bounds(self, request: Any, response: Any) -> None:
         entity = find_entity(self._engine, request.entity)
-        response.bounds = Bounds(type=Bounds.TYPE_BOX, points=list(map(convert.vector, entity.bounds(entity.pose)[::-1])))
+        response.bounds = Bounds(
+            type=Bounds.TYPE_BOX, points=list(map(convert.vector, entity.bounds(entity.pose)[::-1]))
+        )
 
     def _set_state(self, request: Any, _: Any) -> None:
         entity, state = find_entity(self._engine, request.entity), request.state
@@ -77,7 +79,9 @@ class EntityServices:
     def _matching(self, filters: EntityFilters) -> list[Entity]:
         bounds, categories = filters.bounds, [each.category for each in filters.categories]
         if filters.tags.tags or bounds.type not in (Bounds.TYPE_EMPTY, Bounds.TYPE_BOX, Bounds.TYPE_SPHERE):
-            raise RefusalError(Result.RESULT_FEATURE_UNSUPPORTED, "Filters by tag and by convex hull are not supported.")
+            raise RefusalError(
+                Result.RESULT_FEATURE_UNSUPPORTED, "Filters by tag and by convex hull are not supported."
+            )
         try:
             pattern = re.compile(filters.filter)
         except (re.error, RecursionError, OverflowError) as error:

@@ -36,7 +36,9 @@ class PlaybackServices:
         group = ReentrantCallbackGroup()  # other requests are served while steps are taken
         node.create_service(srv.StepSimulation, "~/step_simulation", self._step, callback_group=group)
         accept = lambda _: CancelResponse.ACCEPT  # noqa: E731
-        ActionServer(node, SimulateSteps, "~/simulate_steps", self._simulate, callback_group=group, cancel_callback=accept)
+        ActionServer(
+            node, SimulateSteps, "~/simulate_steps", self._simulate, callback_group=group, cancel_callback=accept
+        )
 
     @property
     def _state(self) -> int:
@@ -74,7 +76,9 @@ class PlaybackServices:
 
     def _reset(self, request: Any, _: Any) -> None:
         scope = request.scope or _SCOPES.SCOPE_ALL
-        state, clock, spawned = (bool(scope & bit) for bit in (_SCOPES.SCOPE_STATE, _SCOPES.SCOPE_TIME, _SCOPES.SCOPE_SPAWNED))
+        state, clock, spawned = (
+            bool(scope & bit) for bit in (_SCOPES.SCOPE_STATE, _SCOPES.SCOPE_TIME, _SCOPES.SCOPE_SPAWNED)
+        )
         if not (state or clock or spawned):
             raise RefusalError(Result.RESULT_FEATURE_UNSUPPORTED, f"The scope {scope} is not supported.")
         self._bridge.reset(state=state, clock=clock, spawned=spawned)
@@ -91,7 +95,9 @@ class PlaybackServices:
     async def _simulate(self, goal: Any) -> Any:
         def report() -> None:
             left = burst.remaining
-            goal.publish_feedback(SimulateSteps.Feedback(completed_steps=goal.request.steps - left, remaining_steps=left))
+            goal.publish_feedback(
+                SimulateSteps.Feedback(completed_steps=goal.request.steps - left, remaining_steps=left)
+            )
             if goal.is_cancel_requested:
                 burst.remaining = 0
 

@@ -43,7 +43,9 @@ class SpawnServices:
             with reported(outcome.result):
                 outcome.entity_name = self._spawn(each, each.entity_resource.uri, each.entity_resource.resource_string)
         if failures := sum(outcome.result.result != Result.RESULT_OK for outcome in response.results):
-            raise RefusalError(response.ENTITIES_SPAWN_FAILED, f"{failures} of {len(response.results)} could not be spawned.")
+            raise RefusalError(
+                response.ENTITIES_SPAWN_FAILED, f"{failures} of {len(response.results)} could not be spawned."
+            )
 
     def _delete(self, request: Any, _: Any) -> None:
         if find_entity(self._engine, request.entity).name not in self._engine.instances:
@@ -62,7 +64,9 @@ class SpawnServices:
             raise RefusalError(_CODES.NAMESPACE_INVALID, f"'{wish.entity_namespace}' is not a ROS namespace.")
         with coded(_CODES.INVALID_POSE):
             given = wish.initial_pose
-            X_WR = frame_pose(self._engine, given.header.frame_id) @ convert.from_pose(given.pose.position, given.pose.orientation)
+            X_WR = frame_pose(self._engine, given.header.frame_id) @ convert.from_pose(
+                given.pose.position, given.pose.orientation
+            )
             values = {
                 "description": uri or "resource_string",
                 "name": wish.name or None,

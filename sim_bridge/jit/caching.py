@@ -5,6 +5,7 @@ mix up the entries that two processes write at once. Here each entry is one file
 before use. Whatever goes wrong with it costs a compilation and nothing more.
 """
 
+import functools
 import hashlib
 import os
 import pickle
@@ -20,16 +21,25 @@ from numba.core import caching, compiler, runtime, serialize
 
 from sim_bridge._cache import cache_folder, make_key
 
-_PACKAGE_KEY = make_key(*(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
+@functools.cache
+def _folder_key(folder: Path) -> str:
+    return make_key(*(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+
+
 class KernelCache(caching.NullCache):
-    """The entries of one function. They expire when its file, this package or numba changes."""
+    """The entries of one function. They expire when numba changes, or any module in its folder."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function, self._source = function, Path(function.__code__.co_filename)
-        self._version = make_key(self._source.read_bytes(), _PACKAGE_KEY, numba.__version__).encode()
+        self._version = make_key(
+            self._source.read_bytes(),
+            _folder_key(self._source.parent),
+            _folder_key(Path(__file__).parent),
+            numba.__version__,
+        ).encode()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Return the compiled function, or None. This leaves out numba's slow preparations for compiling."""

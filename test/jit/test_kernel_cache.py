@@ -1,10 +1,8 @@
 """The kernels' decorators and their disk cache, tried on a small kernel in new processes."""
 
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numba
 import numpy as np
@@ -14,7 +12,7 @@ from support.ray_worlds import World, random_spec, sweep
 from sim_bridge import raycast
 
 MODULE = """
-from sim_bridge.raycast.jit import kernel
+from sim_bridge.jit import kernel
 
 @kernel
 def triple(value):
@@ -54,13 +52,11 @@ def test_kernel_is_loaded_until_its_file_changes(folder):
     assert len(list((folder / "__pycache__").iterdir())) == 1
 
 
-def test_edit_to_a_callee_in_the_package_is_noticed(folder):
-    package = folder / "sim_bridge"
-    shutil.copytree(Path(raycast.__file__).parents[1], package, ignore=shutil.ignore_patterns("__pycache__"))
-    callee = "from .jit import inline\n@inline\ndef factor():\n    return {}\n"
-    (folder / "small.py").write_text("from sim_bridge.raycast.extra import factor" + MODULE.replace("3", "factor()"))
+def test_edit_to_a_callee_in_the_folder_is_noticed(folder):
+    callee = "from sim_bridge.jit import inline\n@inline\ndef factor():\n    return {}\n"
+    (folder / "small.py").write_text("from extra import factor" + MODULE.replace("3", "factor()"))
     for factor in (3, 4):
-        (package / "raycast/extra.py").write_text(callee.format(factor))
+        (folder / "extra.py").write_text(callee.format(factor))
         assert call(folder) == f"{2 * factor} compiled"
 
 
