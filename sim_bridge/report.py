@@ -34,7 +34,12 @@ def describe(instance: Instance) -> dict[str, Any]:
 
 def _joint(instance: Instance, name: str) -> dict[str, Any]:
     joint, drive = instance.description.joints[name], instance.drives.get(name)
-    facts = {"name": name, "type": joint.type, "mimics": joint.mimic and joint.mimic.joint, "interfaces": []}
+    facts: dict[str, Any] = {
+        "name": name,
+        "type": joint.type,
+        "mimics": joint.mimic and joint.mimic.joint,
+        "interfaces": [],
+    }
     if drive:
         gains = drive.gains
         facts |= {"interfaces": list(drive.design.interfaces), "kp": gains.kp, "kv": gains.kv}

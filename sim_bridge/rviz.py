@@ -48,7 +48,9 @@ def config(engine: Engine) -> dict[str, Any]:
     view = {
         "Class": "rviz_default_plugins/Orbit",
         "Target Frame": robots[0].frame(robots[0].description.root) if robots else frame,
-        "Distance": 4.0 if is_mobile else 2.5, "Pitch": 0.6, "Yaw": 3.6 if is_mobile else 0.6,
+        "Distance": 4.0 if is_mobile else 2.5,
+        "Pitch": 0.6,
+        "Yaw": 3.6 if is_mobile else 0.6,
     }
     return {
         "Panels": [{"Class": "rviz_common/Displays", "Name": "Displays", "Help Height": 0}],

@@ -144,7 +144,7 @@ class SurfaceGripper(Device):
         is_near |= model.geom_rbound == 0
         is_solid = (model.geom_contype | model.geom_conaffinity) != 0
         candidates = np.flatnonzero(is_near & is_solid & (roots != model.body_rootid[self._pad]))
-        hits = [(_distance(model, data, geom, start, axis), geom) for geom in candidates]
+        hits = [(_distance(model, data, geom, start, axis), geom) for geom in candidates.tolist()]
         _, nearest = min((hit for hit in hits if 0 <= hit[0] <= reach), default=(0, None))
         if nearest is None or not _is_free(model, model.geom_bodyid[nearest]):
             return None

@@ -29,8 +29,8 @@ def apply_command(
         if len(values) not in (0, len(names)):
             owners = [name for name in names if interface in _declared(instance, name, "commands")]
             if len(values) != len(owners):
-                text = f"{len(values)} {interface} values fit neither its {len(names)} names nor the {len(owners)} with that interface"
-                warn("length", f"a joint command is refused: {text}.")
+                fits = f"neither its {len(names)} names nor the {len(owners)} with that interface"
+                warn("length", f"a joint command is refused: {len(values)} {interface} values fit {fits}.")
                 return
         for name, value in zip(owners, values, strict=False):
             if Drive.is_usable(value):
@@ -68,9 +68,9 @@ class StateReader:
         listed = {each.name for each in instance.description.components("joint")}
         states = [_declared(instance, name, "states") if name in listed else INTERFACES[:2] for name in instance.joints]
         known = np.array([[interface in each for each in states] for interface in INTERFACES])
-        self._rows = known.any(axis=1)
+        self._rows = np.flatnonzero(known.any(axis=1))
         self._blanks = np.where(known, 0.0, math.nan)
-        self.interfaces = [interface for interface, is_used in zip(INTERFACES, self._rows, strict=True) if is_used]
+        self.interfaces = [INTERFACES[row] for row in self._rows]
         """Those that any joint has. The others' arrays stay empty."""
 
     def read(self) -> Array:

@@ -13,7 +13,7 @@ def fitting_step_ns(rates_hz: Iterable[int], longest_ns: int) -> int:
 
 
 def period_ns(rate_hz: int, step_ns: int, place: Place) -> int:
-    """A whole number of steps. Raises SimBridgeError where that is not the period, give or take each step's rounding."""
+    """A whole number of steps. Raises SimBridgeError unless that is the period, give or take rounding."""
     steps = round(1e9 / rate_hz / step_ns)
     if not steps or abs(steps * step_ns - 1e9 / rate_hz) > steps:
         raise place.error(

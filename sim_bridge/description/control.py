@@ -66,7 +66,8 @@ def with_mimic_parameters(joints: dict[str, Joint], blocks: Sequence[ControlBloc
     for component in (each for block in blocks for each in block.components if each.kind == "joint"):
         joint, given = joints[component.name], component.parameters
         if "mimic" in given and joint.is_scalar and joint.mimic is None:
-            values = {"joint": given["mimic"], **{key: given[key] for key in ("multiplier", "offset") if key in given}}
+            values: dict[str, str] = {key: given[key] for key in ("multiplier", "offset") if key in given}
+            values["joint"] = given["mimic"]
             joints[joint.name] = replace(joint, mimic=Raw.at(component.place, values).check(Mimic))
     return joints
 

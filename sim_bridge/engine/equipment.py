@@ -90,9 +90,9 @@ def check_topics(topics: list[Topic], devices: list[Device]) -> None:
     for topic in topics:
         first = seen.setdefault(topic.name, topic)
         device, role = owners.get(id(topic), (None, ""))
-        if first is topic or (first.direction == topic.direction == "subscribe" and role == "further_command"):
-            if first.type == topic.type:
-                continue
+        is_shared = first.direction == "subscribe" and role == "further_command" and first.type == topic.type
+        if first is topic or is_shared:
+            continue
         if device and device.tag.gazebo_name is not None:
             if role != "info" or first.place != topic.place:
                 text = f"{topic.owner} does not publish {topic.name}, which {first.owner} already has."
@@ -103,5 +103,6 @@ def check_topics(topics: list[Topic], devices: list[Device]) -> None:
             "such as color/image_raw and depth/image_raw" if "Image" in topic.type or role == "info" else "or links"
         )
         raise topic.place.error(
-            f"{topic.owner} and {first.owner} ({first.place}) would share {topic.name}. Give them different topics, {advice}."
+            f"{topic.owner} and {first.owner} ({first.place}) would share {topic.name}. "
+            f"Give them different topics, {advice}."
         )

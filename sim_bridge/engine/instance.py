@@ -1,6 +1,6 @@
 """One robot or loose object in a world."""
 
-from typing import Any
+from typing import Any, Literal
 
 import mujoco
 
@@ -124,7 +124,8 @@ class Instance:
             declared = (block.parameters.get(parameter) for block in self.description.control)
             names = dict.fromkeys([f"{own}/{default}", *(topics.join(self.namespace, x) for x in declared if x)])
             for index, name in enumerate(names if (self.joints if is_state else self.drives) else ()):
-                direction, rate_hz = ("publish", 100.0) if is_state else ("subscribe", None)
+                direction: Literal["publish", "subscribe"] = "publish" if is_state else "subscribe"
+                rate_hz = 100.0 if is_state else None
                 found[f"{role}{index or ''}"] = Topic(name, "sensor_msgs/JointState", direction, owner, place, rate_hz)
         return found
 

@@ -63,7 +63,7 @@ def restore(engine: Engine, path: Path) -> None:
         for sensor in instance.sensors:
             sensor.reseed(header.seed)
     for name, view in (_physics_state(stage) | _part_states(instances)).items():
-        if name.endswith("/values") and np.shape(arrays.get(name)) != view.shape:
+        if name.endswith("/values") and arrays[name].shape != view.shape:
             _part_states(instances)[name.replace("/values", "/number")][...] = 0
         else:
             view[...] = arrays[name]
@@ -89,8 +89,8 @@ def _saved(instance: Instance) -> SavedRobot:
         urdf=instance.description.urdf,
         folder=instance.description.packages.folder,
         settings=settings.model_copy(update={"joints": joints, "package_paths": paths, "controllers": controllers}),
-        start_position=instance.start.position,
-        start_rotation=instance.start.rotation.ravel(),
+        start_position=instance.start.position.tolist(),
+        start_rotation=tuple(instance.start.rotation.flat),
     )
 
 
@@ -99,7 +99,7 @@ def _physics_state(stage: Stage) -> dict[str, np.ndarray]:
 
 
 def _part_states(instances: list[Instance]) -> dict[str, np.ndarray]:
-    states = {}
+    states: dict[str, np.ndarray] = {}
     for index, instance in enumerate(instances):
         parts = {f"joint {name}": drive.state() for name, drive in instance.drives.items()}
         parts |= {device.label: device.state() for device in instance.all_devices()}

@@ -58,7 +58,7 @@ def find_wheels(description: Description, model: mujoco.MjModel, data: mujoco.Mj
         rotation = np.empty(4)
         mujoco.mju_quatZ2Vec(rotation, axis)
         X_AW = Pose.from_wxyz(anchor, rotation).inverse()  # A: at the joint, z along its axis
-        outlines = {int(geom): X_AW.apply(_outline(model, data, geom)) for geom in geoms}
+        outlines = {int(geom): X_AW.apply(_outline(model, data, int(geom))) for geom in geoms}
         points = np.concatenate(list(outlines.values()))
         radial = np.hypot(points[:, 0], points[:, 1])
         radius = float(radial.max())
@@ -90,7 +90,7 @@ def let_skids_slide(
         above = (description.above[each].name for each in description.chains[link.name][1:])
         if link.friction is not None or driven.intersection(above):
             continue
-        for geom in np.flatnonzero(model.geom_bodyid == model.body(body_name(link.name)).id):
+        for geom in np.flatnonzero(model.geom_bodyid == model.body(body_name(link.name)).id).tolist():
             if _outline(model, data, geom)[:, 2].min() < low:
                 set_surface(geoms[geom], 0.0)
                 text = f"link '{link.name}' drags on the floor and declares no friction; it slides, as a caster."

@@ -135,7 +135,7 @@ def _rate(manager: dict[str, Any], source: Path) -> int:
 
 
 def _names_real_joints(instance: Instance, controller: str, parameters: dict[str, Any], source: Path) -> bool:
-    """A controller that was asked for by name is an error otherwise. A name with a slash is a chained controller's."""
+    """If not, it is an error where the user chose the controller. A name with a slash is a chained controller's."""
     known = {each.name for block in instance.description.control for each in block.components}
     for key, value in parameters.items():
         for joint in ([value] if isinstance(value, str) else value) if key.endswith(_JOINT_KEYS) else ():

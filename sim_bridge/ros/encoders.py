@@ -200,4 +200,4 @@ ENCODERS: dict[str, Callable[[Any, str, str], Encoder]] = {
     "sensor_msgs/Image": _image,
     "sensor_msgs/CameraInfo": _camera_info,
 }
-"""Each takes a sensor, the role of one of its topics, and its frame. A heavy sensor's encoders run on several threads."""
+"""Each takes a sensor, the role of one of its topics, and its frame. Heavy sensors' encoders run on several threads."""

@@ -21,7 +21,7 @@ _BUILT_FROM = "built_from.sha256"
 def ensure_interfaces() -> None:
     """Make tf2_msgs and sim_bridge_msgs importable, in this process and for every script of this Python environment.
 
-    Returns at once where both are there. With the wheels, one that is missing, or was built here from older definitions,
+    Returns at once where both are there. With the wheels, one that is missing, or was built from older definitions,
     is built and installed; of several processes that start together, one builds and the others wait. Raises
     SimBridgeError where there is no rclpy or no compiler, or where an installed ROS lacks a package.
     """
@@ -36,8 +36,8 @@ def ensure_interfaces() -> None:
         return
     if not _is_from_wheel(rclpy):
         raise SimBridgeError(
-            f"The ROS 2 that provides {rclpy} has no {' and no '.join(missing)}. Build sim_bridge's packages with colcon "
-            "as its README shows, then source the workspace's install/setup.bash."
+            f"The ROS 2 that provides {rclpy} has no {' and no '.join(missing)}. Build sim_bridge's packages with "
+            "colcon as its README shows, then source the workspace's install/setup.bash."
         )
     try:
         _build(missing)

@@ -28,7 +28,7 @@ class Stencil:
     """
 
     def __init__(self, count: int, build: Callable[[int, Array], Any]) -> None:
-        telltales = 1.2345678912345e123 * (1 + np.arange(count))
+        telltales = 1.2345678912345e123 * np.arange(1, count + 1, dtype=np.float64)
         self._buffer = bytearray(serialize_message(build(_TELLTALE_TIME[0] * 10**9 + _TELLTALE_TIME[1], telltales)))
         size = len(self._buffer) - _PREAMBLE
         self._doubles = np.frombuffer(self._buffer, "<f8", size // 8, _PREAMBLE)

@@ -57,7 +57,7 @@ class ScanReading:
 
 @dataclass(frozen=True, eq=False)
 class CloudReading:
-    """The returns of one scan in time order, stamped at its first ray. Each is in the sensor's frame at its own time."""
+    """The returns of one scan in time order, stamped at its first ray. Each is in the sensor's frame at its time."""
 
     stamp: float
     points: np.ndarray

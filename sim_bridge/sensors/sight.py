@@ -49,6 +49,6 @@ class Sight:
         with stage.posed(None) as data:
             poses, origin_W = Poses.of(data), data.site(self._site).xpos.copy()
         seen = stage.scene.visible & (model.geom_bodyid != body)
-        for geom in np.flatnonzero(seen & np.isin(model.geom_bodyid, rigid)):
+        for geom in np.flatnonzero(seen & np.isin(model.geom_bodyid, rigid)).tolist():
             seen[geom] = not stage.scene.encloses(poses, geom, origin_W)
         return seen, model.body_rootid[model.geom_bodyid] == model.body_rootid[body]

@@ -26,16 +26,16 @@ def link(name, shape=None, *, mass=None, inertia=0.01, centre=(0, 0, 0), solid=T
         xx, yy, zz = np.broadcast_to(inertia, 3).tolist()
         tensor = f'<inertia ixx="{xx}" iyy="{yy}" izz="{zz}" ixy="0" ixz="0" iyz="0"/>'
         parts.append(f'<inertial>{origin(centre)}<mass value="{mass}"/>{tensor}</inertial>')
-    for tag in ("visual", "collision")[: 1 + solid] if shape else ():
-        parts.append(f"<{tag}>{origin(centre)}<geometry>{shape}</geometry></{tag}>")
+    roles = ("visual", "collision")[: 1 + solid] if shape else ()
+    parts += [f"<{tag}>{origin(centre)}<geometry>{shape}</geometry></{tag}>" for tag in roles]
     return f'<link name="{name}">{"".join(parts)}</link>'
 
 
 def joint(name, kind, parent, child, *, xyz=(0, 0, 0), rpy=(0, 0, 0), axis=(0, 0, 1), inside="", **limit):
     """Keywords such as `lower` and `effort` make a <limit>."""
     bounds = "<limit " + " ".join(f'{key}="{value}"' for key, value in limit.items()) + "/>" if limit else ""
-    ends = f'<parent link="{parent}"/><child link="{child}"/>'
-    return f'<joint name="{name}" type="{kind}">{ends}{origin(xyz, rpy)}<axis xyz="{words(axis)}"/>{bounds}{inside}</joint>'
+    ends = f'<parent link="{parent}"/><child link="{child}"/>{origin(xyz, rpy)}'
+    return f'<joint name="{name}" type="{kind}">{ends}<axis xyz="{words(axis)}"/>{bounds}{inside}</joint>'
 
 
 def mount(child, parent, xyz=(0, 0, 0), rpy=(0, 0, 0)):
