@@ -50,7 +50,9 @@ def expand(root: etree._Element, file: str, arguments: dict[str, str], packages:
     }
     command = [sys.executable, "-c", _ENTRY, str(Path(__file__).parents[1])]
     try:
-        done = subprocess.run(command, input=json.dumps(request), capture_output=True, text=True, timeout=_PATIENCE_S)
+        done = subprocess.run(
+            command, input=json.dumps(request), capture_output=True, text=True, timeout=_PATIENCE_S, check=False
+        )
     except subprocess.TimeoutExpired:
         raise SimBridgeError(f"{file}: xacro did not finish within {_PATIENCE_S} s.") from None
     if done.returncode == -signal.SIGPROF:
