@@ -108,7 +108,7 @@ def _lidar(sensor: _Sensor) -> Iterator[DeviceTag]:
 
 def _cameras(sensor: _Sensor) -> Iterator[DeviceTag]:
     kind, element = sensor.element.get("type"), sensor.element
-    camera = element.child("camera")
+    camera = element.first("camera") or element
     near, far = camera.text_of("clip/near", default="0.1"), camera.text_of("clip/far", default="100")
     coefficients = [camera.text_of(f"distortion/{name}", default="0") for name in ("k1", "k2", "p1", "p2", "k3")]
     shared = {
