@@ -1,5 +1,6 @@
 """The settings of a run, of a robot and of a joint. The config file, the command line and `spawn` share them."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -163,4 +164,6 @@ def read_config(path: Path) -> tuple[RunSettings, Raw]:
         )
         for robot in run.robots
     )
+    if run.world and not os.path.isfile(beside(run.world)):
+        raise raw.locate(("world",)).error(f"the world {beside(run.world)} cannot be read: there is no such file.")
     return run.model_copy(update={"world": beside(run.world), "robots": robots}), raw

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from sim_bridge import actuators, sensors
@@ -78,6 +79,8 @@ class Joint(_Named):
         given = {"position": position, "velocity": velocity, "effort": effort, "acceleration": acceleration}
         values = {key: value for key, value in (given | {"kp": kp, "kd": kd}).items() if value is not None}
         check_command(self._instance, self.name, values)
+        if any(type(value) is not float and np.ndim(value) for value in values.values()):
+            raise SimBridgeError(f"Each command for joint '{self.name}' should be one finite number, not several.")
         if self._drive:
             self._drive.command(values)
 

@@ -28,7 +28,7 @@ class Drive:
         self.design = design
         self.record = record = np.zeros((), servo.DRIVE)
         record["lower"], record["upper"], record["max_velocity"] = joint.lower, joint.upper, joint.velocity
-        record["inertia"], record["least_inertia"] = design.inertia, design.least_inertia
+        record["inertia"] = design.inertia
         record["holds_when_idle"] = settings.hold_idle_joints
         self._instance = instance
         several = len(design.actuators) > 1
@@ -90,6 +90,7 @@ class Drive:
         for kind, name in self.actuator_names.items():
             actuator, slot = model.actuator(name), servo.COMMANDS.index(kind)
             record["actuators"][slot], record["controls"][slot] = actuator.id, model.actuator_ctrladr[actuator.id]
+            record["outputs"][slot] = model.actuator_outadr[actuator.id]
             self.write_gains(kind, actuator)
             model.actuator_forcelimited[actuator.id] = math.isfinite(self.force_range[1])
         carried = [(model.joint(scoped(self._instance, name)).id, share) for name, share in self._carries.items()]

@@ -1,5 +1,6 @@
 """Copies of a one-robot world on MuJoCo's batch support, each with its own records for the loop's kernels."""
 
+import itertools
 from typing import Any
 
 import mujoco
@@ -12,10 +13,12 @@ from sim_bridge.errors import DivergedError
 from sim_bridge.sensors import Imu
 from sim_bridge.stepping import loop, schedule
 from sim_bridge.stepping.native import address
-from sim_bridge.stepping.physics import DATA_ARRAYS
+from sim_bridge.stepping.physics import DATA_ARRAYS, STEERED_ARRAYS
 
 _KINDS = ("drives", "thrusters", "imus")
-_UNUSED_ARRAYS = ("eq_active", "sensordata")
+_UNUSED_ARRAYS = ("eq_active", "sensordata", "actuator_force", "qfrc_actuator")
+_LEADING_STATE = int(mujoco.mjtState.mjSTATE_CTRL) - 1
+"""All that comes before the controls in a row of state: time, positions, velocities, activations and warm start."""
 _STEP1 = int(mujoco.mjtStage.mjSTAGE_VEL)
 
 
@@ -33,8 +36,9 @@ class Copies:
         self._batch = mujoco.batch.Batch(model, count, threads)
         self._start = np.empty(self._batch.nstate)
         mujoco.mj_getState(model, data, self._start, mujoco.mjtState.mjSTATE_INTEGRATION)
+        self._physics = slice(mujoco.mj_stateSize(model, _LEADING_STATE))
         self.arrays = {name: self._batch.bind(name) for name in DATA_ARRAYS if name not in _UNUSED_ARRAYS}
-        self.arrays["actuator_biasprm"] = self._batch.expand("actuator_biasprm") if model.nu else np.zeros((count, 1))
+        self.arrays |= {name: self._batch.expand(name) for name in STEERED_ARRAYS if model.nu}
         self._worlds = np.repeat(engine.record, count)
         for name, array in self.arrays.items():
             self._worlds["physics"][name] = _row_addresses(array)
@@ -73,7 +77,7 @@ class Copies:
         for _ in range(steps):
             loop.begin_copies(worlds, self.count)
             try:
-                self._batch.step(stage=_STEP1)
+                self._integrate(worlds)
             except mujoco.batch.SimulationError as error:
                 failed = error.ids
             self.time_ns += self._engine.step_ns
@@ -83,3 +87,14 @@ class Copies:
                 raise DivergedError(
                     f"The physics diverged at {self.time_ns / 1e9:.3f} s in the copies {failed}, now reset."
                 )
+
+    def _integrate(self, worlds: int) -> None:
+        """As the loop does for one world: a copy in which a joint reaches or leaves a limit takes the step again."""
+        state, pending = self._batch.state, np.ones(self.count, bool)
+        before = state[:, self._physics].copy()
+        self._batch.step(stage=_STEP1)
+        for attempt in itertools.count():
+            if not loop.revise_copies(worlds, self.count, attempt, address(pending)):
+                return
+            state[pending, self._physics] = before[pending]
+            self._batch.step(np.flatnonzero(pending), stage=_STEP1)

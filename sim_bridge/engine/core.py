@@ -17,7 +17,7 @@ from sim_bridge.errors import DivergedError, SimBridgeError, UnknownEntityError,
 from sim_bridge.frames import Pose
 from sim_bridge.model.compiler import compile_spec
 from sim_bridge.model.world import World
-from sim_bridge.stage import Stage, configuration_arrays, scatter, spans
+from sim_bridge.stage import Stage, configuration_arrays, spans
 from sim_bridge.stepping import loop
 from sim_bridge.stepping.native import address, table
 from sim_bridge.stepping.physics import bind_physics
@@ -35,7 +35,8 @@ class Engine:
         self.step_ns = self.world.step_ns
         self.instances: dict[str, Instance] = {}
         self.record = np.zeros((), loop.WORLD)
-        self.record["step1"], self.record["step2"] = loop.STEP1, loop.STEP2
+        for name, function in loop.FUNCTIONS.items():
+            self.record[name] = function
         self.record["physics"]["step_ns"] = self.step_ns
         self._address = address(self.record)
         self._time = self.record["physics"]["time_ns"]
@@ -175,9 +176,11 @@ class Engine:
             instance.bind(stage)
         bind_physics(record["physics"], model, data)
         record["model"], record["data"] = model._address, data._address
-        self._inputs = [*configuration_arrays(data), data.qvel]
-        self._spans, self._known_inputs = spans(self._inputs), np.zeros(sum(each.size for each in self._inputs))
+        self._spans = spans([*configuration_arrays(data), data.qvel])
+        self._known_inputs = np.zeros(self._spans[:, 1].sum())
         record["inputs"], record["known_inputs"] = table(self._spans), address(self._known_inputs)
+        self._saved_state = np.zeros(mujoco.mj_stateSize(model, loop.SAVED_STATE))
+        record["saved_state"] = address(self._saved_state)
         self.list_parts()
         self.invalidate()
 
@@ -203,10 +206,8 @@ class Engine:
     def _undo_divergence(self) -> DivergedError:
         data = self.stage.data
         velocities = data.qvel.copy()
-        scatter(self._known_inputs, self._inputs)
-        data.qacc[:] = data.qacc_warmstart[:] = 0
-        data.act[~np.isfinite(data.act)] = 0
-        self.set_time(self.time_ns)
+        mujoco.mj_setState(self.stage.model, data, self._saved_state, loop.SAVED_STATE)
+        data.qacc[:] = 0
         self.invalidate()
         instances = list(self.instances.values())
         return DivergedError(divergence.explain(self.stage, instances, velocities, self.time_ns / 1e9))

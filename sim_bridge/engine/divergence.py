@@ -30,7 +30,7 @@ def _cause(stage: Stage, instances: Sequence[Instance], body: int) -> str:
     if not all(np.isfinite(each).all() for each in (data.qpos, data.qvel, data.xfrc_applied, data.qfrc_applied)):
         return "a value that is not finite, written to sim.data"
     for instance in (each for each in instances if each.root == model.body_rootid[body]):
-        forces = {f"joint '{name}'": float(drive.record["push"]) for name, drive in instance.drives.items()}
+        forces = {f"joint '{name}'": float(drive.record["piece_push"]) for name, drive in instance.drives.items()}
         forces |= {str(each): float(each.record["force"]) for each in instance.devices if each.tag.kind == "thruster"}
         strongest = max(forces, key=lambda name: abs(forces[name]), default=None)
         if strongest and abs(forces[strongest]) > 1e3 * instance.blueprint.mass:

@@ -48,8 +48,6 @@ class DriveDesign:
     interfaces: tuple[str, ...]
     inertia: float
     """That the gain rule counts."""
-    least_inertia: float
-    """That the joint feels when all others give way."""
     has_floors: bool
     kp_floor: float
     kv_floor: float
@@ -115,7 +113,6 @@ def design_drives(
             joint=joint,
             interfaces=tuple(dict.fromkeys(interfaces)),
             inertia=moved if loaded else _child_inertia(model, data, joint.name) or moved,
-            least_inertia=1 / float(model.joint(joint.name).invweight0[0]),
             has_floors=loaded,
             kp_floor=max(
                 mass * (rolled * BANDWIDTH_RAD_S) ** 2, 0 if rolled else weight * steered / _FULL_EFFORT_ERROR

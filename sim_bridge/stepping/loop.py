@@ -30,7 +30,8 @@ PART_KINDS = ("hosts", "drives", "thrusters", "grips", "imus", "captures")
 WORLD = layout(
     ("physics", PHYSICS),
     *((kind, TABLE) for kind in PART_KINDS),  # the addresses of the parts' records
-    *((name, ADDRESS) for name in ("model", "data", "step1", "step2")),
+    *((name, ADDRESS) for name in ("model", "data", "step1", "step2", "get_state", "set_state")),
+    ("saved_state", ADDRESS),  # from before the step
     ("inputs", TABLE),  # (address, number of doubles) for qpos, qvel and whatever else a user may write to
     ("known_inputs", ADDRESS),  # their values when `mj_step1` last ran
     ("is_stale", "?"),  # set it after any other change that `mj_step1` depends on
@@ -40,7 +41,10 @@ FINISHED, WOKEN, DIVERGED = range(3)
 _WORLD_BYTES = WORLD.itemsize
 _RUNAWAY_VELOCITY = 1e6
 _LIBRARY = ctypes.CDLL(str(next(Path(mujoco.__file__).parent.glob("libmujoco.so*"))))
-STEP1, STEP2 = (ctypes.cast(half, ctypes.c_void_p).value for half in (_LIBRARY.mj_step1, _LIBRARY.mj_step2))
+_NAMES = {"step1": "mj_step1", "step2": "mj_step2", "get_state": "mj_getState", "set_state": "mj_setState"}
+FUNCTIONS = {field: ctypes.cast(_LIBRARY[name], ctypes.c_void_p).value for field, name in _NAMES.items()}
+"""The values of WORLD's fields for MuJoCo's functions."""
+SAVED_STATE = int(mujoco.mjtState.mjSTATE_FULLPHYSICS) | int(mujoco.mjtState.mjSTATE_WARMSTART)
 
 
 @kernel
@@ -52,7 +56,7 @@ def advance(location: int, steps: int) -> int:
     outcome = FINISHED
     for _ in range(steps):
         wake = _before_step(world)
-        call(world.step2, (world.model, world.data))
+        _second_half(world)
         _withdraw_thrust(world)
         if _has_diverged(world.physics):
             outcome = DIVERGED
@@ -74,6 +78,17 @@ def begin_copies(first: int, count: int) -> None:
     """What comes before a step, for an array of WORLDs that somebody else steps."""
     for index in range(count):
         _before_step(record_at(first + index * _WORLD_BYTES, WORLD))
+
+
+@kernel
+def revise_copies(first: int, count: int, attempt: int, pending: int) -> bool:
+    """Of the copies whose flag is set, leaves it so for those that must step again. Returns whether any must."""
+    any_pending = False
+    for index in range(count):
+        if flags(pending)[index]:
+            flags(pending)[index] = _revise(record_at(first + index * _WORLD_BYTES, WORLD), attempt)
+            any_pending |= flags(pending)[index] != 0
+    return any_pending
 
 
 @kernel
@@ -101,6 +116,28 @@ def _before_step(world: Record) -> bool:
     for index in range(world.thrusters.count):
         thrust.fire(world.physics, entry(world.thrusters, index, thrust.THRUSTER))
     return wake
+
+
+@inline
+def _second_half(world: Record) -> None:
+    """Integrates, and again for as long as a joint turns out to reach or leave a limit."""
+    physics, state = (world.model, world.data), (world.model, world.data, world.saved_state, SAVED_STATE)
+    call(world.get_state, state)
+    call(world.step2, physics)
+    attempt = 0
+    while _revise(world, attempt):
+        call(world.set_state, state)
+        call(world.step1, physics)
+        call(world.step2, physics)
+        attempt += 1
+
+
+@inline
+def _revise(world: Record, attempt: int) -> bool:
+    is_revised = False
+    for index in range(world.drives.count):
+        is_revised |= servo.revise(world.physics, entry(world.drives, index, servo.DRIVE), attempt)
+    return is_revised
 
 
 @inline

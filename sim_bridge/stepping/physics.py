@@ -8,8 +8,11 @@ from sim_bridge.stepping.native import ADDRESS, Record, address, layout
 DATA_ARRAYS = (
     *("qpos", "qvel", "qacc", "ctrl", "xfrc_applied", "eq_active", "sensordata", "xpos", "xquat", "xipos", "xmat"),
     *("xanchor", "xaxis", "subtree_com", "cdof", "cdof_dot", "cvel", "site_xpos", "site_xmat"),
+    *("actuator_force", "qfrc_actuator"),
 )
-_MODEL_ARRAYS = ("actuator_biasprm", "actuator_gainprm", "body_subtreemass", "jnt_bodyid", "jnt_type", "dof_parentid")
+STEERED_ARRAYS = ("actuator_biasprm", "actuator_forcelimited")
+"""Those of the model that kernels write to."""
+_MODEL_ARRAYS = (*STEERED_ARRAYS, "actuator_gainprm", "body_subtreemass", "jnt_bodyid", "jnt_type", "dof_parentid")
 
 PHYSICS = layout(
     ("time_ns", "i8"),

@@ -1,8 +1,12 @@
 """The law that turns a joint's commands into an actuator's force.
 
-Each step's force is `push - damping * Δv`, where Δv is that step's change of velocity. MuJoCo's discrete integrator
-solves for Δv together with the contacts, which keeps any gain stable. The pair reaches it through the actuator's bias
-parameters, which hold their nominal values again whenever Python looks.
+A servo's force for a step is `push - damping * Δv`, where Δv is that step's change of velocity. MuJoCo's discrete
+integrator solves for Δv together with the contacts, which keeps any gain stable. The pair reaches it through the
+actuator's bias parameters, which hold their nominal values again whenever Python looks.
+
+The effort and velocity limits bend that line into a few straight *pieces*. A step is tried on the piece that the last
+one ended on, and is taken again if its result lies on another. So the limits hold exactly, whatever the inertia and
+the load, and only a step that reaches or leaves one costs more.
 """
 
 import math
@@ -10,18 +14,22 @@ import math
 import mujoco
 
 from sim_bridge.jit import inline
-from sim_bridge.stepping.native import TABLE, Record, doubles, ints, layout
+from sim_bridge.stepping.native import TABLE, Record, doubles, flags, ints, layout
 from sim_bridge.stepping.vectors import cross, dot, plus, vector
 
 COMMANDS = ("position", "velocity", "effort", "acceleration", "kp", "kd")
 POSITION, VELOCITY, EFFORT, ACCELERATION, KP, KD = range(len(COMMANDS))
-HOLDING, BRAKING, POSITIONING, MOVING = range(4)
+HOLDING, BRAKING, POSITIONING, MOVING, LIMP = range(5)
+_SERVO, _FULL_EFFORT, _FULL_SPEED = range(3)
+"""The pieces. The last two have the sign of their limit."""
 NEVER = 2**62
 
 DRIVE_STATE = (
     ("command", "f8", len(COMMANDS)),  # NaN where unclaimed
     ("expires_ns", "i8"),
     ("mode", "i8"),
+    ("piece", "i8"),
+    ("braked_ns", "i8"),
     ("held_position", "f8"),
     ("ramped_velocity", "f8"),  # what an acceleration command has added up to
     ("effort", "f8"),  # applied during the last step
@@ -29,7 +37,7 @@ DRIVE_STATE = (
 )
 DRIVE = layout(
     *DRIVE_STATE,
-    *((name, "f8") for name in ("kp", "kv", "servo_kv", "inertia", "least_inertia")),
+    *((name, "f8") for name in ("kp", "kv", "servo_kv", "inertia")),
     *((name, "f8") for name in ("lower", "upper", "max_velocity", "min_effort", "max_effort")),
     ("holds_when_idle", "?"),
     ("qpos", "i8"),
@@ -37,14 +45,22 @@ DRIVE = layout(
     ("carried", TABLE),  # (joint, share of this joint's motion) as doubles, for the gravity feed-forward
     ("actuators", "i8", 3),  # for position, velocity and effort; -1 for none
     ("controls", "i8", 3),
-    *((name, "f8") for name in ("push", "damping", "start_velocity")),
+    ("outputs", "i8", 3),
+    ("lead", "i8"),  # which of the three applies the force
+    *((name, "f8") for name in ("control", "push", "damping", "start_velocity", "piece_push", "piece_damping")),
 )
 
 _PARAMETERS = int(mujoco.mjNBIAS)
 _SLIDE = int(mujoco.mjtJoint.mjJNT_SLIDE)
 _AT_REST = 1e-3
-_UNSATURATED = 1 - 1e-6
-"""MuJoCo drops the damping of an actuator that is at its force limit."""
+_STEADY = 0.01
+"""An acceleration."""
+_LONGEST_BRAKING_NS = 200_000_000
+_SPEED_TOLERANCE = 1e-3
+_EFFORT_TOLERANCE = 1e-9
+_ABSURD_CHANGE = 1e3
+_FREE_ATTEMPTS = 6
+"""After these, a joint only ever changes to its full effort. That ends any cycle among coupled joints."""
 
 
 @inline
@@ -68,60 +84,75 @@ def _gravity_effort(physics: Record, drive: Record) -> float:
 
 
 @inline
-def _settle(drive: Record, position: float, velocity: float, spring_load: float) -> None:
+def _settle(drive: Record, position: float, velocity: float, forward: float, step_ns: int) -> None:
     """An idle joint brakes, then holds the place where its spring gives the effort that it already applies."""
     if drive.mode == HOLDING:
         return
-    before = velocity - drive.velocity_change
-    if drive.mode == BRAKING:
-        stopped = abs(velocity) < _AT_REST or velocity * before <= 0 or 0 <= abs(velocity) - abs(before) < _AT_REST
-    else:
-        stopped = drive.mode == POSITIONING and abs(velocity) < _AT_REST
-    drive.mode = HOLDING if stopped else BRAKING
-    drive.held_position = position + (spring_load / drive.kp if drive.kp > 0 else 0.0)
+    drive.braked_ns = drive.braked_ns + step_ns if drive.mode == BRAKING and drive.piece == _SERVO else 0
+    is_steady = abs(drive.velocity_change) < _STEADY * step_ns / 1e9
+    was_still = drive.mode == POSITIONING and abs(velocity) < _AT_REST
+    has_stopped = (is_steady and (was_still or drive.braked_ns > 0)) or drive.braked_ns > _LONGEST_BRAKING_NS
+    drive.mode = HOLDING if has_stopped else BRAKING
+    drive.held_position = position + ((drive.effort - forward) / drive.kp if drive.kp > 0 else 0.0)
 
 
 @inline
-def _saturate(drive: Record, push: float, damping: float, steady: float, h: float) -> tuple[float, float]:
-    """Brings the push within the force range. `steady` is the effort at which the joint would not accelerate."""
-    if drive.min_effort * _UNSATURATED <= push <= drive.max_effort * _UNSATURATED:
-        return push, damping
-    limit = drive.max_effort if push > 0 else drive.min_effort
-    furthest = (limit - steady) * h / drive.least_inertia
-    if damping == 0 or (push - limit - damping * furthest) * limit >= 0:
-        return limit, 0.0
-    # The whole limit for a whole step could overshoot. A softer servo aims at the same velocity.
-    return limit * _UNSATURATED, damping * limit / push
+def _saturation(drive: Record, effort: float) -> int:
+    """The piece for a joint that wants to apply this effort."""
+    if effort > drive.max_effort * (1 + _EFFORT_TOLERANCE):
+        return _FULL_EFFORT
+    return -_FULL_EFFORT if effort < drive.min_effort * (1 + _EFFORT_TOLERANCE) else _SERVO
 
 
 @inline
-def _govern(drive: Record, push: float, damping: float, steady: float, v: float, h: float) -> tuple[float, float]:
-    """Hands over to a velocity servo at the limit where the push could carry the joint past it."""
-    resistance = drive.least_inertia / h + damping
-    for sign in (1.0, -1.0):
-        room, surplus = drive.max_velocity - sign * v, sign * (push - steady)
-        if surplus > room * resistance:
-            gain = max(surplus / max(room, 0.25 * drive.max_velocity), resistance)
-            return _saturate(drive, steady + sign * gain * room, gain, steady, h)
-    return push, damping
-
-
-@inline
-def _write(physics: Record, drive: Record, lead: int, control: float) -> None:
-    """The actuator of the leading interface, or else the joint's first, applies the whole force."""
-    if drive.actuators[lead] < 0:
-        lead = POSITION if drive.actuators[POSITION] >= 0 else VELOCITY if drive.actuators[VELOCITY] >= 0 else EFFORT
-        control = 0.0
+def _write(physics: Record, drive: Record) -> None:
+    """Gives MuJoCo the present piece."""
+    push, damping = drive.push, drive.damping
+    if abs(drive.piece) == _FULL_EFFORT:
+        push, damping = drive.max_effort if drive.piece > 0 else drive.min_effort, 0.0
+    elif drive.piece:
+        # A velocity servo so stiff that neither inertia nor the whole effort moves it by a thousandth.
+        reach = drive.max_effort - drive.min_effort if math.isfinite(drive.max_effort) else 0.0
+        damping = 1e4 * max(drive.inertia * 1e9 / physics.step_ns, reach / drive.max_velocity)
+        push = damping * (math.copysign(drive.max_velocity, drive.piece) - drive.start_velocity)
+    drive.piece_push, drive.piece_damping = push, damping
     for kind in range(3):
         actuator = drive.actuators[kind]
         if actuator >= 0:
             bias = doubles(physics.actuator_biasprm + 8 * _PARAMETERS * actuator)
             bias[0] = bias[1] = bias[2] = doubles(physics.ctrl)[drive.controls[kind]] = 0.0
-            if kind == lead:
+            flags(physics.actuator_forcelimited)[actuator] = 0  # MuJoCo would clamp the push, and not the force
+            if kind == drive.lead:
                 gain = doubles(physics.actuator_gainprm)[_PARAMETERS * actuator]
-                doubles(physics.ctrl)[drive.controls[kind]] = control
-                bias[0] = drive.push + drive.damping * drive.start_velocity - gain * control
-                bias[2] = -drive.damping
+                doubles(physics.ctrl)[drive.controls[kind]] = drive.control
+                bias[0], bias[2] = push + damping * drive.start_velocity - gain * drive.control, -damping
+
+
+@inline
+def revise(physics: Record, drive: Record, attempt: int) -> bool:
+    """Looks at the result of a step. If that is off the joint's piece, takes the next one that way and returns True."""
+    velocity = doubles(physics.qvel)[drive.dof]
+    change = velocity - drive.start_velocity
+    applied, wanted = drive.piece_push - drive.piece_damping * change, drive.push - drive.damping * change
+    side, piece = 1 if drive.piece > 0 else -1, _saturation(drive, applied)
+    if piece == _SERVO and attempt >= _FREE_ATTEMPTS:
+        return False
+    if piece == _SERVO:
+        is_speeding = abs(velocity) > drive.max_velocity * (1 + _SPEED_TOLERANCE) and drive.mode != LIMP
+        speeding = (_FULL_SPEED if velocity > 0 else -_FULL_SPEED) if is_speeding else _SERVO
+        if drive.piece == _SERVO:
+            piece = speeding
+        elif abs(drive.piece) == _FULL_SPEED:
+            piece = drive.piece if side * (wanted - applied) >= 0 else _SERVO
+        elif side * velocity < -drive.max_velocity:
+            piece = drive.piece
+        else:
+            piece = (speeding or drive.piece) if side * (wanted - applied) >= 0 else _SERVO
+    if piece == drive.piece:
+        return False
+    drive.piece = piece
+    _write(physics, drive)
+    return True
 
 
 @inline
@@ -133,7 +164,6 @@ def actuate(physics: Record, drive: Record) -> None:
         for index in range(len(COMMANDS)):
             command[index] = math.nan
     q, v = doubles(physics.qpos)[drive.qpos], doubles(physics.qvel)[drive.dof]
-    steady = drive.effort - drive.least_inertia * drive.velocity_change / h
     has_position, has_velocity = not math.isnan(command[POSITION]), not math.isnan(command[VELOCITY])
     has_effort, has_acceleration = not math.isnan(command[EFFORT]), not math.isnan(command[ACCELERATION])
 
@@ -151,7 +181,7 @@ def actuate(physics: Record, drive: Record) -> None:
 
     is_idle = not (has_position or has_velocity or has_effort or has_acceleration)
     if is_idle:
-        _settle(drive, q, v, steady - forward)
+        _settle(drive, q, v, forward, physics.step_ns)
         has_position = drive.mode == HOLDING
         goal, kp, kv = (drive.held_position, drive.kp, drive.kv) if has_position else (q, 0.0, drive.servo_kv)
     else:
@@ -164,33 +194,40 @@ def actuate(physics: Record, drive: Record) -> None:
         # A velocity command stops at a position limit, and does not lean on it with the servo's whole force.
         speed = _clamp(speed, min((drive.lower - q) / h, 0.0), max((drive.upper - q) / h, 0.0))
 
-    push, damping = _saturate(drive, kp * (goal - q - h * v) + kv * (speed - v) + forward, kv + h * kp, steady, h)
-    if math.isfinite(drive.max_velocity):
-        push, damping = _govern(drive, push, damping, steady, v, h)
+    drive.push, drive.damping = kp * (goal - q - h * v) + kv * (speed - v) + forward, kv + h * kp
+    drive.start_velocity = v
     if is_idle and not drive.holds_when_idle:
-        push = damping = 0.0
-    drive.push, drive.damping, drive.start_velocity = push, damping, v
-    if has_position:
-        _write(physics, drive, POSITION, goal)
-    elif has_effort and not has_velocity:
-        _write(physics, drive, EFFORT, forward)
-    else:
-        _write(physics, drive, VELOCITY, speed)
+        drive.mode, drive.piece, drive.push, drive.damping = LIMP, _SERVO, 0.0, 0.0
+    elif drive.piece == _SERVO and abs(drive.push) > _ABSURD_CHANGE * drive.damping:
+        drive.piece = _saturation(drive, drive.push)
+    elif math.isinf(drive.max_effort if abs(drive.piece) == _FULL_EFFORT else drive.max_velocity):
+        drive.piece = _SERVO
+
+    lead = POSITION if has_position else EFFORT if has_effort and not has_velocity else VELOCITY
+    drive.control = goal if lead == POSITION else speed if lead == VELOCITY else forward
+    if drive.actuators[lead] < 0:
+        lead = POSITION if drive.actuators[POSITION] >= 0 else VELOCITY if drive.actuators[VELOCITY] >= 0 else EFFORT
+        drive.control = 0.0
+    drive.lead = lead
+    _write(physics, drive)
 
 
 @inline
 def measure_effort(physics: Record, drive: Record) -> None:
-    """Records what the step that has just ended applied."""
+    """Records what the step that has just ended applied. MuJoCo's own figures leave out the damping of Δv."""
     drive.velocity_change = doubles(physics.qvel)[drive.dof] - drive.start_velocity
-    drive.effort = drive.push - drive.damping * drive.velocity_change
+    drive.effort = drive.piece_push - drive.piece_damping * drive.velocity_change
+    doubles(physics.actuator_force)[drive.outputs[drive.lead]] = drive.effort
+    doubles(physics.qfrc_actuator)[drive.dof] = drive.effort
 
 
 @inline
 def restore_nominal(physics: Record, drive: Record) -> None:
-    """Gives the actuators the bias of plain MuJoCo position, velocity and motor actuators."""
+    """Gives the actuators the bias and the limit of plain MuJoCo position, velocity and motor actuators."""
     for kind in range(3):
         if drive.actuators[kind] >= 0:
             bias = doubles(physics.actuator_biasprm + 8 * _PARAMETERS * drive.actuators[kind])
+            flags(physics.actuator_forcelimited)[drive.actuators[kind]] = math.isfinite(drive.max_effort)
             bias[0] = 0.0
             bias[1] = -drive.kp if kind == POSITION else 0.0
             bias[2] = -drive.kv if kind == POSITION else -drive.servo_kv if kind == VELOCITY else 0.0
