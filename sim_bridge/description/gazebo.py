@@ -3,13 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import Annotated
 
+import numpy as np
+
 from sim_bridge.description.elements import Element
 from sim_bridge.description.joints import Joint
-from sim_bridge.description.links import Link, Rgba, as_rgba
+from sim_bridge.description.links import Grip, Link, Rgba, as_rgba
 from sim_bridge.errors import suggest
 from sim_bridge.files import Place
 from sim_bridge.notes import Notes
-from sim_bridge.settings import NonNegative, Number, Raw, S, Settings, counted
+from sim_bridge.settings import NonNegative, Number, Raw, S, Settings, Vector, counted
 
 _SCRIPT_COLOURS = {
     "black": (0.0, 0.0, 0.0),
@@ -25,6 +27,9 @@ _SCRIPT_COLOURS = {
     "purple": (1.0, 0.0, 1.0),
     "turquoise": (0.0, 1.0, 1.0),
 }
+_GAZEBO_FRICTION = 1.0
+_ONE_WAY_BELOW = 0.25
+"""A surface whose smaller friction is below this share of its larger stands for a wheel with rollers."""
 _PLUGINS_BUILT_IN = (
     "ros2_control",
     "jointstate",
@@ -39,6 +44,7 @@ _PLUGINS_BUILT_IN = (
 class _Surface(Settings):
     mu1: NonNegative | None = None
     mu2: NonNegative | None = None
+    fdir1: Vector = (0, 0, 0)
     diffuse: Annotated[tuple[Number, ...], counted(3, 4)] | None = None
 
 
@@ -96,7 +102,7 @@ def apply_references(robot: Element, links: dict[str, Link], joints: dict[str, J
     for element in robot.all("gazebo"):
         name = element.get("reference")
         if name in links:
-            links[name] = _with_surface(links[name], element)
+            links[name] = _with_surface(links[name], element, links)
         if name in joints and element.first("springStiffness", "spring_stiffness"):
             spring = pick(
                 element,
@@ -110,12 +116,22 @@ def apply_references(robot: Element, links: dict[str, Link], joints: dict[str, J
             notes.add("not_simulated" if element.first("sensor") else "warning", element.place, text)
 
 
-def _with_surface(link: Link, element: Element) -> Link:
+def _with_surface(link: Link, element: Element, links: dict[str, Link]) -> Link:
     ode = "collision/surface/friction/ode"
-    surface = pick(element, _Surface, mu1=f"mu1 mu {ode}/mu", mu2=f"mu2 {ode}/mu2", diffuse="visual/material/diffuse")
+    paths = {"mu1": f"mu1 mu {ode}/mu", "mu2": f"mu2 {ode}/mu2", "fdir1": f"fdir1 {ode}/fdir1"}
+    surface = pick(element, _Surface, diffuse="visual/material/diffuse", **paths)
     coefficients = [mu for mu in (surface.mu1, surface.mu2) if mu is not None]
     if coefficients:
         link = replace(link, friction=max(coefficients))
+        mu1, mu2 = (_GAZEBO_FRICTION if mu is None else mu for mu in (surface.mu1, surface.mu2))
+        tag, length = element.first(*paths["fdir1"].split()), np.linalg.norm(surface.fdir1)
+        if tag and length and min(mu1, mu2) < _ONE_WAY_BELOW * max(mu1, mu2):
+            frame = next((value for key, value in tag.node.items() if key.endswith("expressed_in")), link.name)
+            if frame not in links:
+                raise tag.place.error(
+                    f"<fdir1> is expressed in '{frame}', which is not a link. {suggest(frame, links)}"
+                )
+            link = replace(link, friction=max(mu1, mu2), grip=Grip(np.divide(surface.fdir1, length), frame, mu1 < mu2))
     script = element.text_of("material").removeprefix("Gazebo/").lower().replace("gray", "grey")
     numbers = surface.diffuse or _SCRIPT_COLOURS.get(script)
     if not numbers:

@@ -105,6 +105,15 @@ class Inertial:
 
 
 @dataclass(frozen=True)
+class Grip:
+    """The only direction in which a link has friction: along, or else across, a unit vector in a link's frame."""
+
+    direction: Array
+    frame: str
+    is_across: bool
+
+
+@dataclass(frozen=True)
 class Link:
     """`friction` is None where the file gives none."""
 
@@ -114,6 +123,7 @@ class Link:
     visuals: tuple[Shape, ...]
     collisions: tuple[Shape, ...]
     friction: float | None
+    grip: Grip | None = None
 
 
 def read_origin(parent: Element) -> Pose:

@@ -32,7 +32,7 @@ class Packages:
 
     def resolve(self, uri: str) -> Path:
         """An existing file, or a SimBridgeError that says where it looked."""
-        scheme, _, rest = uri.strip().rpartition("://")
+        scheme, _, rest = uri.strip().replace("file://package://", "package://").rpartition("://")
         if scheme in ("package", "model"):
             package, _, inside = rest.lstrip("/").partition("/")
             tried = [found / inside for found in self._candidates(package)]

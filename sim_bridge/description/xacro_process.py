@@ -4,6 +4,8 @@ That process reads a JSON request on standard input and answers with JSON on sta
 """
 
 import contextlib
+import functools
+import gc
 import json
 import os
 import resource
@@ -48,7 +50,7 @@ def expand(root: etree._Element, file: str, arguments: dict[str, str], packages:
         "folder": str(packages.folder),
         "given": list(map(str, packages.given)),
     }
-    command = [sys.executable, "-c", _ENTRY, str(Path(__file__).parents[1])]
+    command = [sys.executable, "-P", "-c", _ENTRY, str(Path(__file__).parents[1])]
     try:
         done = subprocess.run(
             command, input=json.dumps(request), capture_output=True, text=True, timeout=_PATIENCE_S, check=False
@@ -67,18 +69,37 @@ def expand(root: etree._Element, file: str, arguments: dict[str, str], packages:
 
 def _serve() -> None:
     request = json.load(sys.stdin)
+    missing: dict[str, str] = {}
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            answer = _expand_here(request)
+            answer = _expand_here(request, missing)
     except Exception as error:  # xacro evaluates the file's own Python expressions, which may raise anything
         nodes = [frame.f_locals.get("node") for frame, _ in traceback.walk_tb(error.__traceback__)]
         place = next((node.place for node in nodes[::-1] if node and hasattr(node, "place")), request["file"])
-        cause = " ".join(str(error).replace(f"{SimBridgeError}: ", "").split()) or type(error).__name__
-        answer = {"error": f"{place}: xacro: {cause[:2000]}"}
+        answer = {"error": _explain(error, place, missing)}
     json.dump(answer, sys.stdout)
 
 
-def _expand_here(request: dict[str, Any]) -> dict[str, Any]:
+def _explain(error: BaseException, place: str, missing: dict[str, str]) -> str:
+    causes = [error]
+    while inner := getattr(causes[-1], "exc", None):
+        causes.append(inner)
+    text = " ".join(str(error).split()) or type(error).__name__
+    if absent := [message for package, message in missing.items() if f"/{package}/" in text]:
+        return f"{place}: xacro: {absent[0]}"
+    if isinstance(causes[-1], SimBridgeError):
+        return f"{place}: xacro: {causes[-1]}"
+    if isinstance(causes[-1], MemoryError):
+        text = f"it needs more than the limit of {MAX_XACRO_MEMORY_BYTES // 2**20} MiB of memory."
+    if isinstance(causes[-1], RecursionError):
+        text = "it nests past Python's limit. Does a macro call itself, or a file include itself?"
+    if text.startswith("Undefined substitution argument"):
+        text += f". Give it with --xacro-arg {text.split()[-1]}:=VALUE."
+    return f"{place}: xacro: {text[:2000]}"
+
+
+def _expand_here(request: dict[str, Any], missing: dict[str, str]) -> dict[str, Any]:
+    """`missing` gains the message for each package that `$(find)` does not find."""
     import xacro
     from xacro import substitution_args
 
@@ -86,8 +107,14 @@ def _expand_here(request: dict[str, Any]) -> dict[str, Any]:
     declared: list[str] = []
     clone = minidom._clone_node  # type: ignore[attr-defined]
 
+    @functools.cache
     def find(package: str) -> str:
-        return str(packages.find(package))
+        """A missing package is an error only once a file in it is needed. Many just hold a plugin's parameters."""
+        try:
+            return str(packages.find(package))
+        except SimBridgeError as error:
+            missing[package] = str(error)
+            return f"package://{package}"
 
     def parse(_: None, file: str) -> minidom.Document:
         return with_places(parse_xml(read_bytes(Path(file)), file), file)
@@ -112,6 +139,7 @@ def _expand_here(request: dict[str, Any]) -> dict[str, Any]:
     substitution_args._eval_find = substitution_args._eval_dict["find"] = find
     xacro.parse = parse
     minidom._clone_node = clone_with_place  # type: ignore[attr-defined]
+    gc.disable()
     resource.setrlimit(resource.RLIMIT_DATA, (MAX_XACRO_MEMORY_BYTES, MAX_XACRO_MEMORY_BYTES))
     signal.setitimer(signal.ITIMER_PROF, MAX_XACRO_SECONDS)
 

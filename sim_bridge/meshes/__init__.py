@@ -1,8 +1,8 @@
 """Mesh files (STL, OBJ, DAE, glTF) as arrays that MuJoCo takes: coloured parts to look at, convex ones to collide.
 
-Axes are RViz's: a DAE's unit counts and its `up_axis` does not, and glTF's +Y becomes +Z. Every result is cached by the
-content of the files that it came from. trimesh, pycollada and SciPy are slow to import, so the modules that need them
-are imported only on a cache miss.
+Axes are those of Jazzy's RViz: a DAE's unit counts, and no format's idea of which way is up does. Every result is
+cached by the content of the files that it came from. trimesh, pycollada and SciPy are slow to import, so the modules
+that need them are imported only on a cache miss.
 """
 
 from pathlib import Path

@@ -18,7 +18,6 @@ from sim_bridge.meshes.textures import IMAGE_ERRORS, pixels_of
 
 _STL_HEADER_BYTES = 84
 _STL_TRIANGLE_BYTES = 50
-_Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 _GLTF_COMPRESSION = re.compile(rb'"extensionsRequired"\s*:\s*\[[^\]]{0,1000}?"(\w+_compression)"')
 _MTL_TEXTURE_OPTIONS = re.compile(r"^(-[a-z]+(\s+([-+.\d]+|on|off))+\s+)+")
 
@@ -52,7 +51,7 @@ def read_obj(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
 
 
 def read_gltf(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
-    """Text or binary, turned from glTF's Y-up to Z-up, as RViz does from version 15.1.4."""
+    """Text or binary. As in Jazzy's RViz, the file's axes are the link's, though glTF calls +Y up."""
     if compression := _GLTF_COMPRESSION.search(data):
         raise ValueError(f"it needs {compression[1].decode()}; export it without compression")
     load: Any = gltf.load_glb if data.startswith(b"glTF") else gltf.load_gltf
@@ -63,7 +62,7 @@ def read_gltf(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
     materials: dict[int, Material] = {}
     for node in graph.nodes_geometry:
         transform, name = graph[node]
-        yield from _patches(loaded["geometry"][name], _Y_UP_TO_Z_UP @ transform, materials)
+        yield from _patches(loaded["geometry"][name], transform, materials)
 
 
 class _Resolver:
@@ -82,10 +81,7 @@ class _Resolver:
 
 
 def _as_utf8(text: bytes) -> bytes:
-    try:
-        return text.decode("utf-8-sig").encode()
-    except UnicodeDecodeError:
-        return text.decode("latin-1").encode()
+    return text.decode("utf-8-sig", errors="replace").encode()
 
 
 def _patches(mesh: dict[str, Any], transform: np.ndarray, materials: dict[int, Material]) -> Iterator[Patch]:

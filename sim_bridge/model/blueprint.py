@@ -13,7 +13,8 @@ from sim_bridge.model.inertia import set_inertias
 from sim_bridge.model.names import body_name
 from sim_bridge.model.shapes import SEEN_GROUP, ShapeBuilder
 from sim_bridge.model.skeleton import build_skeleton, start_positions
-from sim_bridge.model.wheels import find_wheels, fit_tyre, let_skids_slide
+from sim_bridge.model.tyres import fit_tyre, let_skids_slide
+from sim_bridge.model.wheels import find_wheels
 from sim_bridge.notes import Notes
 
 
@@ -58,7 +59,7 @@ def build_blueprint(description: Description, settings: RobotSettings, notes: No
     if wheels:
         let_skids_slide(geoms, description, model, data, wheels, notes)
     for wheel in wheels:
-        fit_tyre(geoms, model, data, wheel)
+        fit_tyre(geoms, description, model, data, wheel, notes)
     for name, link in description.links.items():
         if not shapes.add_visuals(bodies[name], link):
             for geom in collisions[name]:

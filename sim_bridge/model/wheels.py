@@ -1,4 +1,4 @@
-"""Finds a mobile robot's wheels and skids by their shape and place, and makes them roll and slide."""
+"""Finds a mobile robot's wheels by their shape and place."""
 
 import itertools
 import math
@@ -10,10 +10,7 @@ import numpy as np
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.robot import Description
 from sim_bridge.frames import Array, Pose
-from sim_bridge.model.contacts import set_surface
 from sim_bridge.model.names import body_name
-from sim_bridge.model.shapes import HIDDEN_GROUP
-from sim_bridge.notes import Notes
 
 _GEOM = mujoco.mjtGeom
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
@@ -21,12 +18,13 @@ _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), np.zeros_like(_ANGL
 _BALL = np.concatenate(
     [_CIRCLE * np.cos(tilt) + [0, 0, np.sin(tilt)] for tilt in np.linspace(-np.pi / 2, np.pi / 2, 17)]
 )
+_HINGES = ("continuous", "revolute")
+_FEWEST_ROLLERS = 4
 _ROUND = 0.94
 """A wheel reaches at least this share of its radius in every direction."""
-_SHOULDER = 0.97
+_ROUND_WITH_ROLLERS = 0.8
+SHOULDER = 0.97
 """Share of the radius at which a tyre has its full width."""
-_SKID_CLEARANCE = 0.3
-"""A shape that comes within this share of the wheel radius of the floor may drag on it."""
 
 
 @dataclass(frozen=True)
@@ -39,89 +37,56 @@ class Wheel:
     bottom: float
     geoms: tuple[int, ...]
     """Those that reach the tread."""
+    has_rollers: bool
+    """Whether the file gives it rollers on joints of their own."""
 
 
 def find_wheels(description: Description, model: mujoco.MjModel, data: mujoco.MjData) -> list[Wheel]:
     """Round parts that turn freely about a level axis, at the bottom of the robot as `data` poses it."""
     if not model.ngeom:
         return []
-    floor = min(_outline(model, data, geom)[:, 2].min() for geom in range(model.ngeom))
-    wheels = []
-    for joint in description.joints.values():
-        if joint.type not in ("continuous", "revolute") or joint.upper - joint.lower < 4 * math.pi:
+    floor = min(outline(model, data, geom)[:, 2].min() for geom in range(model.ngeom))
+    wheels: list[Wheel] = []
+    rollers: set[str] = set()
+    from_the_root = [description.above[link] for link in list(description.links)[1:]]
+    free = [each for each in from_the_root if each.type in _HINGES and each.upper - each.lower >= 4 * math.pi]
+    on_hub: dict[str, list[Joint]] = {}
+    for joint in free:
+        on_hub.setdefault(description.anchor(joint.parent)[0], []).append(joint)
+    for joint in free:
+        if joint.name in rollers:
             continue
         index = model.joint(joint.name).id
         axis, anchor = data.xaxis[index], data.xanchor[index]
-        geoms = np.flatnonzero(model.body_weldid[model.geom_bodyid] == model.jnt_bodyid[index])
+        carried = on_hub.get(joint.child, [])
+        carried = carried if len(carried) >= _FEWEST_ROLLERS else []
+        bodies = [model.body(body_name(each.child)).id for each in (joint, *carried)]
+        geoms = np.flatnonzero(np.isin(model.body_weldid[model.geom_bodyid], bodies))
         if abs(axis[2]) > 0.5 or not geoms.size:
             continue
-        rotation = np.empty(4)
-        mujoco.mju_quatZ2Vec(rotation, axis)
-        X_AW = Pose.from_wxyz(anchor, rotation).inverse()  # A: at the joint, z along its axis
-        outlines = {int(geom): X_AW.apply(_outline(model, data, int(geom))) for geom in geoms}
+        X_AW = along(anchor, axis).inverse()
+        outlines = {int(geom): X_AW.apply(outline(model, data, int(geom))) for geom in geoms}
         points = np.concatenate(list(outlines.values()))
         radial = np.hypot(points[:, 0], points[:, 1])
-        radius = float(radial.max())
-        if (points @ _CIRCLE.T).max(axis=0).min() < _ROUND * radius or anchor[2] - radius > floor + radius:
+        radius, least = float(radial.max()), _ROUND_WITH_ROLLERS if carried else _ROUND
+        if (points @ _CIRCLE.T).max(axis=0).min() < least * radius or anchor[2] - radius > floor + radius:
             continue
-        tread = points[radial > _SHOULDER * radius, 2]
-        reaching = (geom for geom, each in outlines.items() if np.hypot(*each.T[:2]).max() > _SHOULDER * radius)
-        wheels.append(Wheel(joint, radius, (tread.min(), tread.max()), anchor[2] - radius, tuple(reaching)))
+        tread = points[radial > SHOULDER * radius, 2]
+        reaching = (geom for geom, each in outlines.items() if np.hypot(*each.T[:2]).max() > SHOULDER * radius)
+        span = (tread.min(), tread.max())
+        wheels.append(Wheel(joint, radius, span, anchor[2] - radius, tuple(reaching), has_rollers=bool(carried)))
+        rollers.update(each.name for each in carried)
     return wheels
 
 
-def let_skids_slide(
-    geoms: list[mujoco.MjsGeom],
-    description: Description,
-    model: mujoco.MjModel,
-    data: mujoco.MjData,
-    wheels: list[Wheel],
-    notes: Notes,
-) -> None:
-    """Takes the friction off shapes that have none declared, and that a robot on wheels drags along the floor.
-
-    Shapes that a motor moves, such as feet and fingers, keep theirs. `geoms` are `model`'s, in the same order.
-    """
-    driven = {each.name for each in description.components("joint") if each.commands}
-    driven |= {name for name, joint in description.joints.items() if joint.mimic and joint.mimic.joint in driven}
-    driven |= {wheel.joint.name for wheel in wheels}
-    low = min(wheel.bottom + _SKID_CLEARANCE * wheel.radius for wheel in wheels)
-    for link in description.links.values():
-        above = (description.above[each].name for each in description.chains[link.name][1:])
-        if link.friction is not None or driven.intersection(above):
-            continue
-        for geom in np.flatnonzero(model.geom_bodyid == model.body(body_name(link.name)).id).tolist():
-            if _outline(model, data, geom)[:, 2].min() < low:
-                set_surface(geoms[geom], 0.0)
-                text = f"link '{link.name}' drags on the floor and declares no friction; it slides, as a caster."
-                notes.add("repair", link.place, text)
-
-
-def fit_tyre(geoms: list[mujoco.MjsGeom], model: mujoco.MjModel, data: mujoco.MjData, wheel: Wheel) -> None:
-    """Gives a wheel a crowned tyre of its own radius and width, in place of a cylinder or a mesh.
-
-    A rigid cylinder stands on its two rims, which scrub in a turn and make the track uncertain by the wheel's width.
-    A mesh rolls as a polygon. The crown touches at one point, in the middle of the tread.
-    """
-    if any(model.geom_type[geom] == _GEOM.mjGEOM_SPHERE for geom in wheel.geoms):
-        return
-    index, first = model.joint(wheel.joint.name).id, geoms[wheel.geoms[0]]
-    X_LW = Pose.of_body(data, model.geom_bodyid[wheel.geoms[0]]).inverse()
-    centre_L = X_LW.apply(data.xanchor[index] + data.xaxis[index] * sum(wheel.tread) / 2)
+def along(origin: Array, axis: Array) -> Pose:
+    """A frame there, whose z is that axis."""
     rotation = np.empty(4)
-    mujoco.mju_quatZ2Vec(rotation, X_LW.rotation @ data.xaxis[index])
-    half_width = max((wheel.tread[1] - wheel.tread[0]) / 2, 0.02 * wheel.radius)
-    for kind, size in (
-        (_GEOM.mjGEOM_ELLIPSOID, [wheel.radius, wheel.radius, min(half_width, 0.2 * wheel.radius)]),
-        (_GEOM.mjGEOM_CYLINDER, [_SHOULDER * wheel.radius, half_width, 0]),
-    ):
-        tyre = first.parent.add_geom(type=kind, size=size, pos=centre_L, quat=rotation, density=0, group=HIDDEN_GROUP)
-        set_surface(tyre, first.friction[0] if first.condim > 1 else 0.0)
-    for geom in wheel.geoms:
-        geoms[geom].contype = geoms[geom].conaffinity = 0
+    mujoco.mju_quatZ2Vec(rotation, axis)
+    return Pose.from_wxyz(origin, rotation)
 
 
-def _outline(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Array:
+def outline(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Array:
     """World points whose hull is, or is close to, the geom."""
     kind, size = model.geom_type[geom], model.geom_size[geom]
     ends = np.array([[[0, 0, -size[1]]], [[0, 0, size[1]]]])

@@ -153,7 +153,7 @@ def test_a_dae_with_a_broken_shape_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.GLB", "a.gltf"])
-def test_gltf_turns_y_up_into_z_up_and_keeps_nodes_colours_and_textures(tmp_path, name):
+def test_gltf_keeps_its_axes_nodes_colours_and_textures(tmp_path, name):
     def painted(**material):
         mesh = wedge()
         look = trimesh.visual.material.PBRMaterial(**material)
@@ -166,9 +166,9 @@ def test_gltf_turns_y_up_into_z_up_and_keeps_nodes_colours_and_textures(tmp_path
     scene.add_geometry(painted(baseColorTexture=Image.fromarray(PICTURE)))
     blue, textured = sorted(load_mesh(saved(scene, tmp_path / name), ONE), key=lambda part: part.texture is not None)
     assert blue.rgba == (0, 0, 1, 1)
-    assert_allclose(as_trimesh(blue).bounds, [[0, -0.1, 5], [0.3, 0, 5.2]], atol=1e-6)
+    assert_allclose(as_trimesh(blue).bounds, [[0, 5, 0], [0.3, 5.2, 0.1]], atol=1e-6)
     assert_array_equal(textured.texture, PICTURE)
-    assert_allclose(textured.uv, textured.vertices[:, [0, 2]] * (1, -1) + (0, 1), atol=1e-6)
+    assert_allclose(textured.uv, textured.vertices[:, :2] * (1, -1) + (0, 1), atol=1e-6)
 
 
 def test_vertex_colours_give_the_part_its_colour(tmp_path):

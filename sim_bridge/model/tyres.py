@@ -1,0 +1,137 @@
+"""Gives a wheeled robot surfaces that roll and slide as real ones do: tyres, rollers and skids."""
+
+import mujoco
+import numpy as np
+
+from sim_bridge.description.robot import Description
+from sim_bridge.frames import Array, Pose
+from sim_bridge.model.contacts import set_surface
+from sim_bridge.model.names import body_name
+from sim_bridge.model.shapes import HIDDEN_GROUP
+from sim_bridge.model.wheels import SHOULDER, Wheel, along, outline
+from sim_bridge.notes import Notes
+
+_GEOM = mujoco.mjtGeom
+_SKID_CLEARANCE = 0.3
+"""A shape that comes within this share of the wheel radius of the floor may drag on it."""
+_CUSHION_M = 5e-4
+"""The depth over which a sliding shape's contact hardens."""
+_ROLLERS = 12
+_ROLLER_OFFSET_M = 2e-3
+"""From the wheel's centre. More makes the wheel bumpy, and less lets rollers touch that are not at the bottom."""
+_ROLLER_MASS_KG = 1e-12
+_ROLLER_INERTIA = 1e-4
+"""As a share of the robot's mass, at the wheel's radius."""
+_ROLLER_COAST_S = 0.1
+
+
+def let_skids_slide(
+    geoms: list[mujoco.MjsGeom],
+    description: Description,
+    model: mujoco.MjModel,
+    data: mujoco.MjData,
+    wheels: list[Wheel],
+    notes: Notes,
+) -> None:
+    """Takes the friction off shapes that have none declared, and that a robot on wheels drags along the floor.
+
+    Shapes that a motor moves, such as feet and fingers, keep theirs. `geoms` are `model`'s, in the same order.
+    """
+    driven = {each.name for each in description.components("joint") if each.commands}
+    driven |= {name for name, joint in description.joints.items() if joint.mimic and joint.mimic.joint in driven}
+    driven |= {wheel.joint.name for wheel in wheels}
+    steering = {name for name in driven if description.joints[name].is_scalar and abs(data.joint(name).xaxis[2]) > 0.9}
+    low = min(wheel.bottom + _SKID_CLEARANCE * wheel.radius for wheel in wheels)
+    for link in description.links.values():
+        motors = driven.intersection(description.above[each].name for each in description.chains[link.name][1:])
+        if motors - steering:
+            continue
+        for geom in np.flatnonzero(model.geom_bodyid == model.body(body_name(link.name)).id).tolist():
+            if outline(model, data, geom)[:, 2].min() >= low:
+                continue
+            if link.friction is None and not motors:
+                set_surface(geoms[geom], 0.0)
+                text = f"link '{link.name}' drags on the floor and declares no friction; it slides, as a caster."
+                notes.add("repair", link.place, text)
+            _cushion(geoms[geom])
+
+
+def fit_tyre(
+    geoms: list[mujoco.MjsGeom],
+    description: Description,
+    model: mujoco.MjModel,
+    data: mujoco.MjData,
+    wheel: Wheel,
+    notes: Notes,
+) -> None:
+    """Gives a wheel a crowned tyre of its own radius and width, or rollers, in place of a cylinder or a mesh.
+
+    A rigid cylinder stands on its two rims, which scrub in a turn and make the track uncertain by the wheel's width.
+    A mesh rolls as a polygon. The crown touches at one point, in the middle of the tread.
+    """
+    first, body = geoms[wheel.geoms[0]], model.geom_bodyid[wheel.geoms[0]]
+    link = next(each for each in description.links.values() if body_name(each.name) == first.parent.name)
+    joint = data.joint(wheel.joint.name)
+    X_WT = along(joint.xanchor + joint.xaxis * sum(wheel.tread) / 2, joint.xaxis)
+    X_LT = Pose.of_body(data, body).inverse() @ X_WT  # T: amid the tread, z along the axis
+    friction = first.friction[0] if first.condim > 1 else 0.0
+
+    grip_W = None
+    if link.grip and not wheel.has_rollers:
+        direction_W = Pose.of_body(data, model.body(body_name(link.grip.frame)).id).rotation @ link.grip.direction
+        grip_W = np.cross(direction_W, (0, 0, 1)) if link.grip.is_across else direction_W
+        # A direction in the wheel's own frame turns with it, unless it is the axis.
+        if link.grip.frame == link.name and abs(direction_W @ joint.xaxis) < 0.99:
+            grip_W = None
+    if grip_W is not None and np.linalg.norm(grip_W[:2]) > 0.5:
+        inertia = _ROLLER_INERTIA * model.body_mass.sum() * wheel.radius**2
+        _add_rollers(first.parent, X_LT, X_WT, wheel.radius, grip_W, friction, inertia)
+        notes.add("info", link.place, f"link '{link.name}' grips in one direction only, so it gets free rollers.")
+    elif wheel.has_rollers or any(model.geom_type[geom] == _GEOM.mjGEOM_SPHERE for geom in wheel.geoms):
+        for geom in wheel.geoms:
+            _cushion(geoms[geom])
+        return
+    else:
+        half_width = max((wheel.tread[1] - wheel.tread[0]) / 2, 0.02 * wheel.radius)
+        crown = [wheel.radius, wheel.radius, min(half_width, 0.2 * wheel.radius)]
+        _cushion(_add_shape(first.parent, X_LT, _GEOM.mjGEOM_ELLIPSOID, crown, friction))
+        _add_shape(first.parent, X_LT, _GEOM.mjGEOM_CYLINDER, [SHOULDER * wheel.radius, half_width, 0], friction)
+    for geom in wheel.geoms:
+        geoms[geom].contype = geoms[geom].conaffinity = 0
+
+
+def _add_rollers(
+    hub: mujoco.MjsBody, X_LT: Pose, X_WT: Pose, radius: float, grip_W: Array, friction: float, inertia: float
+) -> None:
+    """Makes a mecanum or an omni wheel: MuJoCo's geoms have the same friction in all directions.
+
+    Each roller is a ball almost as large as the wheel, so together they are round. The lowest turns about `grip_W`.
+    """
+    down_T, grip_T = X_WT.rotation.T @ (0, 0, -1), X_WT.rotation.T @ (grip_W * (1, 1, 0))
+    offset = min(_ROLLER_OFFSET_M, radius / 10)
+    for angle in np.linspace(0, 2 * np.pi, _ROLLERS, endpoint=False):
+        X_LR = X_LT @ Pose.from_rpy((0, 0, 0), (0, 0, angle))
+        roller = hub.add_body(pos=X_LR.apply(offset * down_T), quat=X_LR.wxyz, explicitinertial=True, ipos=[0] * 3)
+        roller.mass, roller.inertia = _ROLLER_MASS_KG, [_ROLLER_MASS_KG] * 3
+        roller.add_joint(axis=grip_T, armature=inertia).damping[0] = inertia / _ROLLER_COAST_S
+        _cushion(_add_shape(roller, Pose(), _GEOM.mjGEOM_SPHERE, [radius - offset, 0, 0], friction))
+
+
+def _add_shape(
+    body: mujoco.MjsBody, pose: Pose, kind: mujoco.mjtGeom, size: list[float], friction: float
+) -> mujoco.MjsGeom:
+    geom = body.add_geom(type=kind, size=size, pos=pose.position, quat=pose.wxyz, density=0, group=HIDDEN_GROUP)
+    set_surface(geom, friction)
+    return geom
+
+
+def _cushion(geom: mujoco.MjsGeom) -> None:
+    """Lets a shape slip without hopping.
+
+    In MuJoCo, a contact that slips also pushes apart, at the slip speed times the friction. A hard contact then breaks,
+    and the robot bounces along. This one is hard at the surface and fades out just above it, so the shape rises by a
+    fraction of a millimetre and stays there.
+    """
+    geom.margin = 0.75 * _CUSHION_M
+    geom.solref = [0.005, 4.5]
+    geom.solimp = [1e-4, 0.999, _CUSHION_M, 0.5, 2.5]
