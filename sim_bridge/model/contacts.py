@@ -24,7 +24,7 @@ def set_surface(geom: mujoco.MjsGeom, friction: float) -> None:
     # Creep under a steady load goes with (1 - solimp[0]) * solref[0]. These keep a pinched object in place for
     # minutes without the no-slip solver, which doubles the cost of a step.
     geom.solref = [0.005, 1.0]
-    geom.solimp[:3] = [0.99, 0.999, 0.001]
+    geom.solimp[:3] = [0.998, 0.9999, 0.001]
 
 
 def make_rigid(solref: Array, solimp: Array) -> None:

@@ -38,7 +38,7 @@ class World:
         if option.solver == mujoco.mjtSolver.mjSOL_PGS:
             option.solver = mujoco.mjtSolver.mjSOL_NEWTON
         if not self.spec.authored.option & _AUTHORED_IMPRATIO:
-            option.cone, option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10
+            option.cone, option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 50
         # At MuJoCo's default tolerance, the contact normal of a rolling tyre jitters by enough to shake an IMU.
         option.ccd_tolerance = min(option.ccd_tolerance, 1e-10)
         option.ccd_iterations = max(option.ccd_iterations, 100)
