@@ -10,6 +10,7 @@ from sim_bridge.description.devices import DeviceTag
 from sim_bridge.device import Carrier, Device, add_wrench_sensors, fields_of
 from sim_bridge.frames import Pose
 from sim_bridge.model.contacts import make_rigid
+from sim_bridge.model.names import body_name
 from sim_bridge.model.shapes import HIDDEN_GROUP
 from sim_bridge.settings import NonNegative, Number, Positive, Settings, TopicName, Vector
 from sim_bridge.stage import Stage
@@ -18,6 +19,10 @@ from sim_bridge.stepping import grip
 _RETRY_NS = 10_000_000
 _GIVE_M = 0.002
 """The search starts this far behind the pad, to find a surface that the pad already presses into."""
+_HARMLESS_OVERLAP_M = 1e-6
+"""Enough for a contact sensor on the pad to go on feeling the load."""
+_NET_WRENCH = [0b10110, 3, 1]
+"""MuJoCo's contact sensor: report force, torque and position, of all contacts together, in one slot."""
 
 
 def _check_direction(axis: tuple[float, float, float]) -> tuple[float, float, float]:
@@ -42,7 +47,7 @@ class GripperSettings(Settings):
     grip_threshold: NonNegative = 0.1
     """How far along the axis it reaches, in metres."""
     force_limit: Positive = 100.0
-    """It drops a load that passes this many newtons along the axis for 20 ms."""
+    """It drops a load that pulls along the axis with more than this many newtons for 20 ms. A push never counts."""
     torque_limit: Positive = 1000.0
     """It drops a load that passes this many N·m about the pad for 20 ms."""
     retry_close: bool = False
@@ -77,6 +82,15 @@ class SurfaceGripper(Device):
         offset = settings.offset_x, settings.offset_y, settings.offset_z
         self._body.add_body(name=label, pos=offset, quat=rotation).add_site(name=label, group=HIDDEN_GROUP + 1)
         add_wrench_sensors(carrier.spec, label)
+        carrier.spec.add_sensor(
+            name=f"{label}/contacts",
+            type=mujoco.mjtSensor.mjSENS_CONTACT,
+            objtype=mujoco.mjtObj.mjOBJ_XBODY,
+            objname=body_name(carrier.description.anchor(tag.link)[0]),
+            reftype=mujoco.mjtObj.mjOBJ_XBODY,
+            refname=label,
+            intprm=_NET_WRENCH,
+        )
         weld = carrier.spec.add_equality(
             name=label, type=mujoco.mjtEq.mjEQ_WELD, objtype=mujoco.mjtObj.mjOBJ_BODY, name1=label, active=False
         )
@@ -96,7 +110,7 @@ class SurfaceGripper(Device):
         self.record["retry_ns"] = time_ns + _RETRY_NS if body is None and self.settings.retry_close else 0
         if body is not None:
             model, data = self._stage.model, self._stage.data
-            X_PB = Pose.of_body(data, self._pad).inverse() @ Pose.of_body(data, body)
+            X_PB = Pose.of_body(data, self._pad).inverse() @ Pose(self._way_out(body)) @ Pose.of_body(data, body)
             centre_B = model.body_ipos[body]
             self._hold[:11] = [*centre_B, *X_PB.apply(centre_B), *X_PB.wxyz, 1.0]
             self._held[...] = body
@@ -119,6 +133,7 @@ class SurfaceGripper(Device):
             self.record["state"], self.record["force"], self.record["torque"] = grip.CLOSED, 0.0, 0.0
         self._stage, self._pad = stage, model.body(self._scoped()).id
         self.record["weld"] = model.equality(self._scoped()).id
+        self.record["site"] = model.site(self._scoped()).id
         self.record["sensors"] = model.sensor(self._scoped("/force")).adr[0]
         self.restored()
 
@@ -133,6 +148,19 @@ class SurfaceGripper(Device):
         self._stage.data.eq_active[weld] = is_holding = self.record["state"] == grip.HOLDING
         if is_holding:
             model.eq_obj2id[weld], model.eq_data[weld] = self._held, self._hold
+        model.sensor(self._scoped("/contacts")).refid = model.body_weldid[self._held] if is_holding else self._pad
+
+    def _way_out(self, body: int) -> np.ndarray:
+        """The shift, in the world, that takes the load out of the tool's shapes. Contact would make it anyway."""
+        model, contacts = self._stage.model, self._stage.data.contact
+        welds = model.body_weldid[model.geom_bodyid[contacts.geom]]
+        pair = model.body_weldid[[self._pad, body]]
+        outward = np.all(welds == pair, axis=1) * 1.0 - np.all(welds == pair[::-1], axis=1)
+        depths = outward * np.maximum(-contacts.dist - _HARMLESS_OVERLAP_M, 0)
+        if not depths.any():
+            return np.zeros(3)
+        deepest = np.argmax(np.abs(depths))
+        return depths[deepest] * contacts.frame[deepest, :3]
 
     def _find_load(self) -> int | None:
         """The body of the nearest collision shape along the axis, if it is free and of another robot or none."""
@@ -162,7 +190,7 @@ def _distance(model: mujoco.MjModel, data: mujoco.MjData, geom: int, start: np.n
     """Along the ray to the geom: 0 from inside it, and negative for a miss."""
 
     def cast(direction: np.ndarray) -> float:
-        kind = model.geom_type[geom]
+        kind = mujoco.mjtGeom(model.geom_type[geom])
         if kind in (mujoco.mjtGeom.mjGEOM_MESH, mujoco.mjtGeom.mjGEOM_SDF):
             return float(mujoco.mj_rayMesh(model, data, geom, start, direction))
         if kind == mujoco.mjtGeom.mjGEOM_HFIELD:

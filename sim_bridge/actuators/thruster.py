@@ -4,6 +4,7 @@ import numpy as np
 
 from sim_bridge.description.devices import DeviceTag
 from sim_bridge.device import Carrier, Device
+from sim_bridge.errors import SimBridgeError
 from sim_bridge.limits import MAX_COMMAND
 from sim_bridge.notes import warn_throttled
 from sim_bridge.settings import Settings, TopicName
@@ -30,6 +31,10 @@ class Thruster(Device):
         self._listen("force", "std_msgs/Float64")
 
     def set_force(self, newtons: float) -> None:
+        try:
+            newtons = float(newtons)
+        except (TypeError, ValueError):
+            raise SimBridgeError(f"The force of {self} is {newtons!r}: it should be a number of newtons.") from None
         if abs(newtons) <= MAX_COMMAND:
             self.record["force"] = newtons
         else:

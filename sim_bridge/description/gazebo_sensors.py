@@ -14,9 +14,10 @@ from sim_bridge.description.elements import Element
 from sim_bridge.description.gazebo import is_classic, not_simulated, pick, remap
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.links import Link
+from sim_bridge.files import Place
 from sim_bridge.frames import Pose
 from sim_bridge.notes import Notes
-from sim_bridge.settings import NonNegative, Number, Positive, Raw, Settings, counted
+from sim_bridge.settings import KeyPath, NonNegative, Number, Positive, Raw, Settings, counted
 
 
 class _Common(Settings):
@@ -58,22 +59,48 @@ class _Sensor:
         if self.plugin:
             remapped = self.plugin.first("ros")
             return remap(self.plugin, classic if remapped else self.plugin.text_of("topicName", default=classic))
-        return self.element.text_of("topic").strip("/") or f"{self.name}/{current}".strip("/")
+        return _own_topic(self.element, "topic") or f"{self.name}/{current}".strip("/")
 
     def tag(self, kind: str, **values: Any) -> DeviceTag:
         moved = not Pose.from_rpy(self.pose[:3], self.pose[3:]).is_near(Pose())
         frame = self.frame or (f"{self.link}_{self.name}_frame" if moved else None)
         common = {"update_rate": self.rate, "pose": self.pose, "frame_id": frame}
-        raw = Raw.at(self.element.place, _without_blanks(common | values))
+        places: dict[KeyPath, Place] = {}
+        raw = Raw.at(self.element.place, _plain(common | values, (), places), places)
         return DeviceTag(kind, self.link, self.element.place, raw, gazebo_name=self.name)
 
 
-def _without_blanks(values: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: _without_blanks(value) if isinstance(value, dict) else value
-        for key, value in values.items()
-        if value is not None and value != ""
-    }
+def _own_topic(element: Element, path: str) -> str:
+    """Empty for SDFormat's placeholders."""
+    topic = element.text_of(path).strip("/")
+    return "" if topic in ("__default__", "__default_topic__") else topic
+
+
+class _Text(str):
+    """A value that remembers its tag, so that an error can point there."""
+
+    place: Place
+
+
+def _value(element: Element, *paths: str, default: str = "") -> str:
+    found = element.first(*paths)
+    if found is None or not found.text:
+        return default
+    text = _Text(found.text)
+    text.place = found.place
+    return text
+
+
+def _plain(value: Any, keys: KeyPath, places: dict[KeyPath, Place]) -> Any:
+    """Drops what is blank, and enters the place of each `_Text` in `places`."""
+    if isinstance(value, dict):
+        return {key: _plain(each, (*keys, key), places) for key, each in value.items() if each not in (None, "")}
+    if isinstance(value, list | tuple):
+        return [_plain(each, (*keys, index), places) for index, each in enumerate(value)]
+    if isinstance(value, _Text):
+        places[keys] = value.place
+        return str(value)
+    return value
 
 
 def _lidar(sensor: _Sensor) -> Iterator[DeviceTag]:
@@ -91,13 +118,13 @@ def _lidar(sensor: _Sensor) -> Iterator[DeviceTag]:
         return
     profile = {
         "rate_hz": sensor.rate or 10,
-        "range_m": (rays.text_of("range/min", default="0"), rays.text_of("range/max", default="100")),
+        "range_m": (_value(rays, "range/min", default="0"), _value(rays, "range/max", default="100")),
         "columns": columns,
         "horizontal_deg": sorted(map(math.degrees, (sweeps[0].min_angle, sweeps[0].max_angle))),
         "rows": rows,
         "vertical_deg": sorted(map(math.degrees, (sweeps[1].min_angle, sweeps[1].max_angle))),
     }
-    shared = {"profile": profile, "noise": rays.text_of("noise/stddev"), "motion_distortion": False}
+    shared = {"profile": profile, "noise": _value(rays, "noise/stddev"), "motion_distortion": False}
     topic = sensor.topic("~/out", "scan")
     if sensor.plugin:
         yield sensor.tag("lidar", topic=topic, sensor_dimension_num=2 if "LaserScan" in output else 3, **shared)
@@ -109,22 +136,22 @@ def _lidar(sensor: _Sensor) -> Iterator[DeviceTag]:
 def _cameras(sensor: _Sensor) -> Iterator[DeviceTag]:
     kind, element = sensor.element.get("type"), sensor.element
     camera = element.first("camera") or element
-    near, far = camera.text_of("clip/near", default="0.1"), camera.text_of("clip/far", default="100")
-    coefficients = [camera.text_of(f"distortion/{name}", default="0") for name in ("k1", "k2", "p1", "p2", "k3")]
+    near, far = _value(camera, "clip/near", default="0.1"), _value(camera, "clip/far", default="100")
+    coefficients = [_value(camera, f"distortion/{name}", default="0") for name in ("k1", "k2", "p1", "p2", "k3")]
     shared = {
         "update_rate": sensor.rate or 30,
         "frame_id": camera.text_of("optical_frame_id", default=sensor.frame),
-        "horizontal_fov_rad": camera.text_of("horizontal_fov", default="1.047"),
+        "horizontal_fov_rad": _value(camera, "horizontal_fov", default="1.047"),
         "image": {
-            "width": camera.text_of("image/width", default="320"),
-            "height": camera.text_of("image/height", default="240"),
+            "width": _value(camera, "image/width", default="320"),
+            "height": _value(camera, "image/height", default="240"),
         },
-        "intrinsics": {key: camera.text_of(f"lens/intrinsics/{key}") for key in ("fx", "fy", "cx", "cy")},
+        "intrinsics": {key: _value(camera, f"lens/intrinsics/{key}") for key in ("fx", "fy", "cx", "cy")},
     }
-    colour = shared | {"clip": {"near": near, "far": far}, "noise": camera.text_of("noise/stddev")}
+    colour = shared | {"clip": {"near": near, "far": far}, "noise": _value(camera, "noise/stddev")}
     depth_clip = {
-        "near": element.text_of("plugin/min_depth", "camera/depth_camera/clip/near", default=near),
-        "far": element.text_of("plugin/max_depth", "camera/depth_camera/clip/far", default=far),
+        "near": _value(element, "plugin/min_depth", "camera/depth_camera/clip/near", default=near),
+        "far": _value(element, "plugin/max_depth", "camera/depth_camera/clip/far", default=far),
     }
     depth = shared | {"clip": depth_clip}
     if kind == "camera":
@@ -168,15 +195,15 @@ def _imu(sensor: _Sensor) -> Iterator[DeviceTag]:
 
 
 def _contact(sensor: _Sensor) -> Iterator[DeviceTag]:
-    topic = sensor.element.text_of("contact/topic").strip("/_") if sensor.plugin is None else ""
+    topic = _own_topic(sensor.element, "contact/topic") if sensor.plugin is None else ""
     yield sensor.tag("contact", topic=topic or sensor.topic("bumper_states", "contact"), pose=None, frame_id=None)
 
 
 def _force_torque(sensor: _Sensor) -> Iterator[DeviceTag]:
-    values: dict[str, Any] = {"measure_direction": sensor.element.text_of("force_torque/measure_direction")}
+    values: dict[str, Any] = {"measure_direction": _value(sensor.element, "force_torque/measure_direction")}
     for quantity in ("force", "torque"):
         paths = (f"force_torque/{quantity}/{axis}/noise/stddev" for axis in "xyz")
-        values[f"{quantity}_noise"] = [sensor.element.text_of(path, default="0") for path in paths]
+        values[f"{quantity}_noise"] = [_value(sensor.element, path, default="0") for path in paths]
     frame = sensor.element.text_of("force_torque/frame", default="child")
     if frame == "parent":
         not_simulated(

@@ -84,12 +84,14 @@ class Scene:
         far: float,
         seen: Array,
         carried: Array | None = None,
+        carried_from: tuple[Array, Array] | None = None,
         intensity: bool = True,
     ) -> tuple[Array, Array | None]:
         """Return float32 (rows, columns) ranges in metres, and if asked for, intensities in 0..255: 0 for no return.
 
         The (n, 3) origins and (n, 3, 3) rotations are one pose for all columns, or one for each. The seen geoms in the
-        mask `carried` travel with the sensor, so all columns see them from the last pose, the moment of `poses`.
+        mask `carried` travel with the sensor, so all columns see them from where it is at the moment of `poses`: the
+        origin and rotation `carried_from`, by default the last column's.
         """
         origins, rotations = np.ascontiguousarray(origins_W, float), np.ascontiguousarray(rotations_WS, float)
         count, columns = len(origins), pattern.directions.shape[2]
@@ -97,7 +99,8 @@ class Scene:
             raise ValueError(f"a scan needs 1 or {columns} poses, not shapes {origins.shape} and {rotations.shape}")
         passes = [(seen, origins, rotations)]
         if carried is not None and count > 1 and np.any(seen & carried):
-            passes = [(seen & ~carried, origins, rotations), (seen & carried, origins[-1:], rotations[-1:])]
+            origin, rotation = (np.array([each], float) for each in carried_from or (origins[-1], rotations[-1]))
+            passes = [(seen & ~carried, origins, rotations), (seen & carried, origin, rotation)]
         return lidar.scan(self._geoms, self._forest, self._looks, poses, pattern, passes, (near, far), intensity)
 
     def render(

@@ -87,6 +87,12 @@ class CameraSettings(SensorSettings):
     renderer: Renderer | None = None
     """What draws a colour image. By default the robot's. Depth is always ray cast."""
 
+    @model_validator(mode="after")
+    def _check(self) -> "CameraSettings":
+        if any(self.distortion) and self.projection != "perspective":
+            raise SettingError("distortion", "distortion needs the perspective projection")
+        return self
+
 
 class DepthCameraSettings(CameraSettings):
     """Publishes a `32FC1` image of metres along the optical axis, and takes a camera's tags."""
@@ -144,15 +150,13 @@ class _Imager(Sensor):
         return np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]]).view(Intrinsics)
 
     def measure(self, sample: Sample, *, ideal: bool) -> ImageReading:
-        pixels = self._draw(sample.stage, self._sight.view(sample), (self._distortion or self).lens)
-        if self._distortion:
-            pixels = self._distortion.apply(pixels)
+        pixels = self._draw(sample.stage, self._sight.view(sample))
         if self.settings.noise and not ideal:
             pixels = self._spoil(pixels, np.float32(self.settings.noise) * self._noise(sample, pixels.shape))
         return ImageReading(sample.time_ns / 1e9, pixels, self.intrinsics, self.settings.distortion)
 
     @abstractmethod
-    def _draw(self, stage: Stage, view: View, lens: Lens) -> np.ndarray: ...
+    def _draw(self, stage: Stage, view: View) -> np.ndarray: ...
 
     @abstractmethod
     def _spoil(self, pixels: np.ndarray, noise: np.ndarray) -> np.ndarray: ...
@@ -181,10 +185,13 @@ class Camera(_Imager):
     def _uses_opengl(self) -> bool:
         return (self.settings.renderer or self.carrier.renderer) == "opengl"
 
-    def _draw(self, stage: Stage, view: View, lens: Lens) -> np.ndarray:
+    def _draw(self, stage: Stage, view: View) -> np.ndarray:
+        lens = (self._distortion or self).lens
         if self._uses_opengl:
-            return opengl.render(stage, view, lens, self.settings.clip.near, self.settings.clip.far)
-        return self._cast(stage, view, lens, colour=True)
+            pixels = opengl.render(stage, view, lens, self.settings.clip.near, self.settings.clip.far)
+        else:
+            pixels = self._cast(stage, view, lens, colour=True)
+        return self._distortion.apply(pixels) if self._distortion else pixels
 
     def _spoil(self, pixels: np.ndarray, noise: np.ndarray) -> np.ndarray:
         return np.rint(pixels + 255 * noise).clip(0, 255).astype(np.uint8)
@@ -210,8 +217,16 @@ class DepthCamera(_Imager):
     def _rays(self) -> np.ndarray:
         return np.array(self._distortion.rays if self._distortion else pixel_rays(self.lens), np.float32)
 
-    def _draw(self, stage: Stage, view: View, lens: Lens) -> np.ndarray:
-        return self._cast(stage, view, lens, colour=False)
+    def _draw(self, stage: Stage, view: View) -> np.ndarray:
+        if not self._distortion:
+            return self._cast(stage, view, self.lens, colour=False)
+        clip, pattern, X_WL = self.settings.clip, self._distortion.pattern, view.X_WS @ _X_LINK_OPTICAL.inverse()
+        ranges, _ = stage.scene.scan(
+            view.poses, pattern, [X_WL.position], [X_WL.rotation], near=0, far=math.inf, seen=view.seen, intensity=False
+        )
+        depth = ranges * pattern.directions[0]
+        depth[depth > clip.far], depth[depth < clip.near] = np.inf, -np.inf
+        return depth
 
     def _spoil(self, pixels: np.ndarray, noise: np.ndarray) -> np.ndarray:
         return pixels + noise

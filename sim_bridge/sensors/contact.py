@@ -19,7 +19,7 @@ class ContactSettings(SensorSettings):
 
 @dataclass(frozen=True)
 class ContactReading:
-    """Whether the link touched anything during the step that ended at `stamp`."""
+    """Whether the link touches anything at `stamp`."""
 
     stamp: float
     touching: bool

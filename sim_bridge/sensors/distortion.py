@@ -1,13 +1,14 @@
-"""Lens distortion in the plumb_bob model, made by resampling a wider pinhole image."""
+"""Lens distortion in the plumb_bob model. Colour is resampled from a wider pinhole image; depth has exact rays."""
 
 import math
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from sim_bridge.frames import Array
 from sim_bridge.limits import MAX_IMAGE_SIDE
-from sim_bridge.raycast import Lens
+from sim_bridge.raycast import Lens, ScanPattern
 from sim_bridge.sensors import kernels
 
 _ITERATIONS = 200
@@ -32,12 +33,15 @@ class Distortion:
             raise ValueError
         self.lens = replace(lens, width=width, height=height, cx=lens.cx - left, cy=lens.cy - top)
         self._us, self._vs = us - left, vs - top
-        self._nearest = np.rint(self._vs).astype(int) * width + np.rint(self._us).astype(int)
+
+    @cached_property
+    def pattern(self) -> ScanPattern:
+        """The pixels' rays as a scan, in a frame with x forward, y left and z up."""
+        x, y = self.rays
+        return ScanPattern.free(np.arctan2(-y, np.hypot(x, 1)), np.arctan(-x))
 
     def apply(self, pinhole: np.ndarray) -> np.ndarray:
-        """From an image taken with `lens`. Depths are never blended, which would invent points at edges."""
-        if pinhole.ndim == 2:
-            return pinhole.take(self._nearest)
+        """From a colour image taken with `lens`."""
         distorted = np.empty((*self._us.shape, 3), np.uint8)
         kernels.resample(np.ascontiguousarray(pinhole), self._us, self._vs, distorted)
         return distorted

@@ -10,7 +10,6 @@ from pydantic import Field
 
 from sim_bridge.description.devices import DeviceTag
 from sim_bridge.device import Carrier
-from sim_bridge.frames import Array
 from sim_bridge.raycast import ScanPattern
 from sim_bridge.sensors import kernels
 from sim_bridge.sensors.lidar_profile import LidarProfile, find_profile
@@ -95,7 +94,7 @@ class Lidar(Sensor):
         settings, dimensions = self.settings, self.settings.sensor_dimension_num
         place, packages = tag.raw.locate(("config",)), carrier.description.packages
         self.profile = settings.profile or find_profile(settings.config, dimensions, place, packages, carrier.notes)
-        self._is_planar = dimensions == 2 if dimensions else len(self.profile.elevations()) == 1
+        self._is_planar = dimensions == 2 if dimensions else self.profile.is_planar
         self._set_rate(self.profile.rate_hz)
         self._mount(self._declared_pose())
         topic, message = ("scan", "LaserScan") if self._is_planar else ("points", "PointCloud2")
@@ -120,7 +119,15 @@ class Lidar(Sensor):
         pattern = self.profile.wandering_pattern(sample.number) if wanders else self._grid
         near, far = self.profile.range_m
         ranges, intensities = sample.stage.scene.scan(
-            view.poses, pattern, origins_W, rotations_WS, near=near, far=far, seen=view.seen, carried=view.carried
+            view.poses,
+            pattern,
+            origins_W,
+            rotations_WS,
+            near=near,
+            far=far,
+            seen=view.seen,
+            carried=view.carried,
+            carried_from=(view.X_WS.position, view.X_WS.rotation),
         )
         assert intensities is not None
         if self.settings.noise and not ideal:
@@ -142,6 +149,10 @@ class Lidar(Sensor):
         )
         return CloudReading(stamp_ns / 1e9, points[:count])
 
+    def reset(self, time_ns: int) -> None:
+        """Its first scan is the first whose whole sweep is still to come."""
+        super().reset(time_ns + max(int(self._sweep_ns) - 1, 0))
+
     def teleported(self) -> None:
         assert self._stage
         site = self._stage.data.site(self._scoped())
@@ -152,9 +163,8 @@ class Lidar(Sensor):
 
     @cached_property
     def _grid(self) -> ScanPattern:
-        elevations: Array = self.profile.elevations()
-        is_level = self._is_planar and len(elevations) > 1
-        return ScanPattern.grid([0.0] if is_level else elevations, self.profile.azimuths()[0])
+        is_level = self._is_planar and not self.profile.is_planar
+        return ScanPattern.grid([0.0] if is_level else self.profile.elevations(), self.profile.azimuths()[0])
 
     def _attach(self, stage: Stage) -> None:
         self.record["site"] = stage.model.site(self._scoped()).id

@@ -58,10 +58,18 @@ class LidarProfile(Settings):
                 raise SettingError(key, f"{key} is {low:g} to {high:g}: the first should be below the second")
         if self.horizontal_deg[1] - self.horizontal_deg[0] > 361:
             raise SettingError("horizontal_deg", "horizontal_deg should span at most 360 degrees")
+        if self.elevations_deg and self.pattern != "grid":
+            raise SettingError(
+                "elevations_deg", "a non_repeating pattern takes rows and vertical_deg, not elevations_deg"
+            )
         rays = (len(self.elevations_deg) or self.rows) * self.columns
         if rays > MAX_RAYS:
             raise SettingError("columns", f"a scan would have {rays:,} rays, past the limit of {MAX_RAYS:,}")
         return self
+
+    @property
+    def is_planar(self) -> bool:
+        return self.pattern == "grid" and len(self.elevations()) == 1
 
     def azimuths(self) -> tuple[Array, float]:
         """The columns' angles in radians, and the step between them."""

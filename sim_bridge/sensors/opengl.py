@@ -15,6 +15,7 @@ from sim_bridge.stage import Stage
 
 _NEAREST_M = 1e-3
 _OUT_OF_SIGHT_M = 1e9
+_FONT = mujoco.mjtFontScale.mjFONTSCALE_50
 _THREAD = ThreadPoolExecutor(1, "opengl")
 _local = threading.local()
 
@@ -31,15 +32,15 @@ def require() -> None:
 
 def _painter() -> "_Painter":
     if not hasattr(_local, "painter"):
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("error")  # GLFW reports failure as a warning
+        with warnings.catch_warnings(record=True) as causes:
+            warnings.simplefilter("always")  # GLFW gives the cause of a failure as a warning
+            try:
                 _local.painter = _Painter()
-        except Exception as error:  # each backend has its own types
-            raise SimBridgeError(
-                f"The opengl renderer has no OpenGL: {error}. Give it a display, set MUJOCO_GL to egl or osmesa, or "
-                "use 'renderer: raycast'."
-            ) from None
+            except Exception as error:  # each backend has its own types
+                raise SimBridgeError(
+                    f"The opengl renderer has no OpenGL: {causes[0].message if causes else error}. Give it a display, "
+                    "set MUJOCO_GL to egl or osmesa, or use 'renderer: raycast'."
+                ) from None
     return _local.painter
 
 
@@ -48,14 +49,14 @@ class _Painter:
         self._gl = mujoco.GLContext(1, 1)
         self._gl.make_current()
         self._stage: weakref.ref[Stage] | None = None
-        self._context = mujoco.MjrContext()
+        self._context = mujoco.MjrContext(mujoco.MjSpec().compile(), _FONT)  # the first call that needs OpenGL
         self._scene = mujoco.MjvScene()
 
     def paint(self, stage: Stage, view: View, lens: Lens, near: float, far: float) -> np.ndarray:
         model = stage.model
         if self._stage is None or self._stage() is not stage:
             self._context.free()
-            self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
+            self._context = mujoco.MjrContext(model, _FONT)
             self._scene = mujoco.MjvScene(model, model.ngeom + 1000)
             self._stage = weakref.ref(stage)
         context, scene = self._context, self._scene

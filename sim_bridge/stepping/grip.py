@@ -4,7 +4,7 @@ import math
 
 from sim_bridge.jit import inline
 from sim_bridge.stepping.native import Record, flags, layout
-from sim_bridge.stepping.vectors import dot, vector
+from sim_bridge.stepping.vectors import cross, dot, in_frame, plus, vector
 
 OPEN, CLOSED, HOLDING = range(3)
 GRIP_STATE = (
@@ -14,10 +14,30 @@ GRIP_STATE = (
     ("force", "f8"),
     ("torque", "f8"),
 )
-GRIP = layout(*GRIP_STATE, ("force_limit", "f8"), ("torque_limit", "f8"), ("weld", "i8"), ("sensors", "i8"))
+GRIP = layout(
+    *GRIP_STATE,
+    ("force_limit", "f8"),
+    ("torque_limit", "f8"),
+    ("weld", "i8"),
+    ("site", "i8"),
+    # The weld's force and torque on the load, in the pad's frame. Then the net force and torque of the tool's contacts
+    # on the load, and the point that they act at, in the world's.
+    ("sensors", "i8"),
+)
 
 _LONGEST_OVERLOAD_NS = 20_000_000
 """A rigid grip sees a spike of force whenever it takes or bumps something. A real cup's give absorbs those."""
+
+
+@inline
+def _measure(physics: Record, grip: Record) -> None:
+    """A tool that touches its load strains against the weld, with a force that only the sum of the two is free of."""
+    sensors = physics.sensordata + 8 * grip.sensors
+    push_W, arm_W = vector(sensors, 2), plus(vector(sensors, 4), vector(physics.site_xpos, grip.site), -1.0)
+    twist_W = plus(vector(sensors, 3), cross(arm_W, push_W), 1.0)
+    force = plus(vector(sensors, 0), in_frame(physics.site_xmat, grip.site, push_W), 1.0)
+    torque = plus(vector(sensors, 1), in_frame(physics.site_xmat, grip.site, twist_W), 1.0)
+    grip.force, grip.torque = max(-force[2], 0.0), math.sqrt(dot(torque, torque))
 
 
 @inline
@@ -25,8 +45,7 @@ def watch(physics: Record, grip: Record) -> bool:
     """Returns whether Python must wake. The pad's z axis is the gripping direction."""
     if grip.state != HOLDING:
         return bool(0 < grip.retry_ns <= physics.time_ns)
-    wrench = physics.sensordata + 8 * grip.sensors
-    grip.force, grip.torque = abs(vector(wrench, 0)[2]), math.sqrt(dot(vector(wrench, 1), vector(wrench, 1)))
+    _measure(physics, grip)
     overloaded = grip.force > grip.force_limit or grip.torque > grip.torque_limit
     grip.overloaded_ns = grip.overloaded_ns + physics.step_ns if overloaded else 0
     if grip.overloaded_ns < _LONGEST_OVERLOAD_NS:
