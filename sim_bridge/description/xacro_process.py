@@ -8,6 +8,7 @@ import functools
 import gc
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -40,7 +41,7 @@ _serve()
 
 
 def expand(root: etree._Element, file: str, arguments: dict[str, str], packages: Packages) -> tuple[bytes, list[str]]:
-    """The URDF that `root` expands to, and the names of the arguments that it declares."""
+    """The URDF that `root` expands to, and the names of the arguments that it declares or uses."""
     for node in root.iter(etree.Element):
         node.set(PLACE_ATTRIBUTE, f"{file}:{node.sourceline}")
     request = {
@@ -120,7 +121,8 @@ def _expand_here(request: dict[str, Any], missing: dict[str, str]) -> dict[str, 
         return with_places(parse_xml(read_bytes(Path(file)), file), file)
 
     def with_places(root: etree._Element, file: str) -> minidom.Document:
-        document = minidom.parseString(etree.tostring(root))
+        text = etree.tostring(root)
+        document = minidom.parseString(text)
         for ours, theirs in zip(root.iter(etree.Element), document.getElementsByTagName("*"), strict=True):
             if ours.tag.startswith("{") and "xacro" in ours.tag.partition("}")[0]:
                 theirs.tagName = theirs.nodeName = f"xacro:{theirs.localName}"
@@ -128,6 +130,7 @@ def _expand_here(request: dict[str, Any], missing: dict[str, str]) -> dict[str, 
             if theirs.hasAttribute(PLACE_ATTRIBUTE):
                 theirs.removeAttribute(PLACE_ATTRIBUTE)
         declared.extend(each.getAttribute("name") for each in document.getElementsByTagName("xacro:arg"))
+        declared.extend(re.findall(r"\$\(arg\s+([^\s)]+)", text.decode()))
         return document
 
     def clone_with_place(node: Any, *arguments: Any) -> Any:
@@ -152,4 +155,4 @@ def _expand_here(request: dict[str, Any], missing: dict[str, str]) -> dict[str, 
     urdf = document.toxml()
     if len(urdf) > MAX_FILE_BYTES:
         raise SimBridgeError(f"the expansion is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB.")
-    return {"urdf": urdf, "declared": declared}
+    return {"urdf": urdf, "declared": sorted(set(declared))}

@@ -22,8 +22,22 @@ def parse_xml(content: bytes, file: str, *, encoding: str | None = None) -> etre
     if root is None:
         raise Place(file, 1).error("not well-formed XML: there is no element in it.")
     for node in root.iter(etree.Element):
-        # Gazebo Classic's files use prefixes such as <sensor:camera> without declaring them.
-        if ":" in node.tag and node.tag[0] != "{":
-            prefix, _, name = node.tag.partition(":")
-            node.tag = f"{{{prefix}}}{name}"
+        try:
+            _declare_prefixes(node)
+        except ValueError as error:
+            raise Place(file, node.sourceline).error(f"not well-formed XML: {error}.") from None
     return root
+
+
+def _declare_prefixes(node: etree._Element) -> None:
+    """Gazebo's files use prefixes, as in <sensor:camera> and gz:expressed_in, without declaring them."""
+
+    def declared(name: str) -> str:
+        return "{{{}}}{}".format(*name.split(":", 1)) if ":" in name and name[0] != "{" else name
+
+    if declared(node.tag) != node.tag:
+        node.tag = declared(node.tag)
+    if any(declared(name) != name for name in node.attrib):
+        values = {declared(each.attrname): str(each) for each in node.xpath("@*")}
+        node.attrib.clear()
+        node.attrib.update(values)

@@ -1,15 +1,19 @@
 """Writes a world as an MJCF file, with its assets, that plain MuJoCo opens."""
 
+import io
 import math
 import tempfile
 import zipfile
 from pathlib import Path
 
 import mujoco
+import numpy as np
+from PIL import Image
 
 from sim_bridge.engine.composition import compose
 from sim_bridge.engine.core import Engine
 from sim_bridge.errors import SimBridgeError
+from sim_bridge.model.compiler import one_line
 from sim_bridge.model.names import body_name, scoped
 
 
@@ -41,12 +45,45 @@ def export(engine: Engine, folder: Path) -> Path:
         return _write(spec, folder)
     except OSError as error:
         raise SimBridgeError(f"{folder}: cannot be written: {error.strerror}.") from None
+    except (ValueError, mujoco.FatalError) as error:
+        raise engine.world.place.error(f"MuJoCo cannot write this world as MJCF: {one_line(error)}.") from None
 
 
 def _write(spec: mujoco.MjSpec, folder: Path) -> Path:
+    _move_assets_to_files(spec)
     with tempfile.TemporaryDirectory() as scratch:
         archive = Path(scratch, "model.mjz")
         spec.encode(str(archive), spec.compile())
         with zipfile.ZipFile(archive) as files:
             files.extractall(folder)
     return folder / "model.xml"
+
+
+def _move_assets_to_files(spec: mujoco.MjSpec) -> None:
+    """MJCF cannot hold a texture's pixels, and a visual mesh would take megabytes of it."""
+    files = {}
+    for index, texture in enumerate(spec.textures):
+        if len(texture.data) and not texture.file and not any(texture.cubefiles) and not texture.builtin.value:
+            image = io.BytesIO()
+            Image.frombytes("RGB", (texture.width, texture.height), bytes(texture.data)).save(image, "PNG")
+            texture.file, texture.data = f"robot_texture{index}.png", b""
+            files[texture.file] = image.getvalue()
+    for index, mesh in enumerate(spec.meshes):
+        if len(mesh.usernormal) == len(mesh.uservert) > 0 and len(mesh.userface) and not mesh.file:
+            mesh.file = f"robot_mesh{index}.obj"
+            files[mesh.file] = _as_obj(mesh)
+            mesh.uservert = mesh.usernormal = mesh.usertexcoord = mesh.userface = []
+    spec.assets = spec.assets | files
+
+
+def _as_obj(mesh: mujoco.MjsMesh) -> bytes:
+    """Of a mesh whose normals and texture coordinates go with its vertices. OBJ's v runs the other way."""
+    uv = np.reshape(list(mesh.usertexcoord), (-1, 2)) * (1, -1) + (0, 1)
+    corner = " %d/%d/%d" if len(uv) else " %d//%d"
+    lines = {
+        "v %.9g %.9g %.9g": list(mesh.uservert),
+        "vn %.4f %.4f %.4f": list(mesh.usernormal),
+        "vt %.7g %.7g": uv.ravel().tolist(),
+        "f" + corner * 3: np.repeat(np.add(list(mesh.userface), 1), corner.count("%")).tolist(),
+    }
+    return "".join(f"{line}\n" * (len(each) // line.count("%")) % tuple(each) for line, each in lines.items()).encode()

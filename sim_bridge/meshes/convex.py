@@ -17,6 +17,8 @@ from sim_bridge.meshes.part import MeshPart
 
 _FLAT_BELOW_M = 1e-4
 _THICKENED_TO_M = 1e-3
+_MOST_CORNERS = 2562
+"""MuJoCo works through a hull at every spawn, and takes seconds for a finely rounded one."""
 _GRID_CELLS = 40
 _SURFACE_SAMPLES = 150_000
 
@@ -32,7 +34,15 @@ def solid_hull(points: np.ndarray) -> np.ndarray:
     for direction in _flat_directions(points):
         offset = direction * _THICKENED_TO_M / 2
         points = np.concatenate([points - offset, points + offset])
-    return points[_hull(points).vertices]
+    corners = points[_hull(points).vertices]
+    return corners if len(corners) <= _MOST_CORNERS else _outermost(corners)
+
+
+def _outermost(corners: np.ndarray) -> np.ndarray:
+    """Those that reach furthest in evenly spread directions. Their hull is within about 0.1% of the whole one's size."""
+    scaled = corners / np.ptp(corners, axis=0)
+    directions = trimesh.creation.icosphere(subdivisions=4).vertices
+    return corners[np.unique([np.argmax(scaled @ direction) for direction in directions])]
 
 
 def decomposed(vertices: np.ndarray, faces: np.ndarray, path: Path) -> list[np.ndarray]:

@@ -113,11 +113,12 @@ class ShapeBuilder:
 
     def _add_visual_mesh(self, name: str, part: meshes.MeshPart) -> None:
         mesh = self._spec.add_mesh(name=name, inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL)
-        mesh.uservert = part.vertices.ravel().tolist()
-        mesh.usernormal = part.normals.ravel().tolist()
-        mesh.userface = part.faces.ravel().tolist()
+        # MuJoCo copies a buffer several times faster than an array or a list.
+        mesh.uservert = part.vertices.ravel().data
+        mesh.usernormal = part.normals.ravel().data
+        mesh.userface = part.faces.ravel().data
         if part.uv is not None:
-            mesh.usertexcoord = part.uv.ravel().tolist()
+            mesh.usertexcoord = part.uv.ravel().data
 
     def _textured(
         self, image: NDArray[np.uint8] | None, *source: Path | int | None, cube: bool = False

@@ -35,6 +35,13 @@ def test_the_hull_has_only_the_corners_at_their_scale(tmp_path):
         assert np.linalg.norm(hull - corner, axis=1).min() < 1e-6
 
 
+def test_a_finely_rounded_hull_keeps_its_size_with_fewer_corners(tmp_path):
+    egg = trimesh.creation.uv_sphere(count=(60, 60)).apply_scale((1, 2, 5))
+    (hull,) = convex_parts(saved(egg, tmp_path / "egg.stl"), ONE, decompose=False)
+    assert len(hull) < len(egg.vertices) / 2
+    assert trimesh.convex.convex_hull(hull).volume == pytest.approx(egg.volume, rel=0.005)
+
+
 def test_a_ball_rests_on_the_floor_of_a_decomposed_bin_and_on_the_lid_of_its_hull(tmp_path, capfd):
     path = saved(open_bin().apply_scale(1000), tmp_path / "bin [mm].stl")
     millimetres = (0.001, 0.001, 0.001)

@@ -1,0 +1,83 @@
+import subprocess
+
+import pytest
+
+from sim_bridge import SimBridgeError, Simulation
+
+PARTS = """<xacro:macro name="lump" params="name mass">
+<link name="${name}"><inertial><mass value="${mass}"/><inertia ixx="1" iyy="1" izz="1"/></inertial></link>
+</xacro:macro>"""
+
+
+def write(path, *lines):
+    """The first of `lines` is line 2."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(['<robot name="r" xmlns:xacro="http://www.ros.org/wiki/xacro">', *lines, "</robot>"]))
+    return path
+
+
+@pytest.fixture
+def main(tmp_path):
+    write(tmp_path / "src/parts/urdf/lump.xacro", PARTS)
+    (tmp_path / "src/parts/mass.yaml").write_text("base: 2.0")
+    return tmp_path / "src/my_robot/urdf/robot.urdf.xacro"
+
+
+@pytest.mark.parametrize(("arguments", "mass"), [({}, 2), ({"factor": 1.5}, 3), ({"factor": "2", "heavy": True}, 40)])
+def test_includes_find_yaml_and_arguments(main, arguments, mass):
+    write(
+        main,
+        '<xacro:arg name="factor" default="1"/><xacro:arg name="heavy" default="false"/>',
+        '<xacro:include filename="$(find parts)/urdf/lump.xacro"/>',
+        '<xacro:property name="file" value="$(find parts)/mass.yaml"/><xacro:property name="heavy" value="$(arg heavy)"/>',
+        '<xacro:lump name="a" mass="${xacro.load_yaml(file).base * $(arg factor) * (10 if heavy else 1)}"/>',
+    )
+    assert Simulation().spawn(main, xacro_args=arguments).mass == mass
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('<xacro:lump name="a" mass="-1"/>', r"lump.xacro:3: <mass>: value is '-1'"),
+        ('<xacro:lump name="a" mass="${nothing}"/>', r"robot.urdf.xacro:3: xacro: name 'nothing' is not defined"),
+        ('<xacro:lumpy name="a"/>', r"robot.urdf.xacro:3: xacro: unknown macro name: xacro:lumpy"),
+        ('<link name="$(arg which)"/>', r"robot.urdf.xacro:3: .*--xacro-arg which:=VALUE"),
+        (
+            '<xacro:include filename="$(find gone)/a.xacro"/>',
+            r"robot.urdf.xacro:3: xacro: package 'gone' was not found",
+        ),
+        ('<xacro:include filename="nowhere.xacro"/>', r"robot.urdf.xacro:3: .*nowhere.xacro: cannot be read"),
+        ('<xacro:include filename="robot.urdf.xacro"/>', r"include itself"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line_in_the_source(main, line, message):
+    write(main, '<xacro:include filename="../../parts/urdf/lump.xacro"/>', line)
+    with pytest.raises(SimBridgeError, match=message):
+        Simulation().spawn(main)
+
+
+def test_a_missing_package_does_no_harm_until_a_file_in_it_is_needed(main, caplog):
+    plugin = '<gazebo><plugin name="c" filename="c"><parameters>$(find gone)/c.yaml</parameters></plugin></gazebo>'
+    visual = '<visual><geometry><mesh filename="file://$(find gone)/a.stl"/></geometry></visual>'
+    assert Simulation().spawn(write(main, f'<link name="a">{visual}</link>', plugin)).links == ["a"]
+    assert "needs package 'gone'" in caplog.text
+
+
+def test_only_an_argument_that_the_file_never_mentions_is_warned_of(main, caplog):
+    write(main, '<xacro:arg name="prefix" default=""/><link name="$(arg undeclared)"/>')
+    Simulation().spawn(main, xacro_args={"prefx": "a", "undeclared": "b"})
+    assert "'prefx'. Did you mean 'prefix'?" in caplog.text
+    assert "argument 'undeclared'" not in caplog.text
+
+
+def test_modules_in_the_working_folder_are_not_run(main, tmp_path, monkeypatch):
+    (tmp_path / "xacro.py").write_text("raise SystemExit(1)")
+    monkeypatch.chdir(tmp_path)
+    assert Simulation().spawn(write(main, '<link name="a${1 + 1}"/>')).links == ["a2"]
+
+
+@pytest.mark.ros
+def test_find_gives_what_ros_gives(main, ros_env):
+    write(main, '<link name="$(find controller_manager)"/>')
+    share = subprocess.check_output(["ros2", "pkg", "prefix", "--share", "controller_manager"], text=True, env=ros_env)
+    assert Simulation().spawn(main).links == [share.strip()]
