@@ -110,7 +110,7 @@ class Lidar(Sensor):
         stamp_ns, column_ns = float(sample.time_ns), self._sweep_ns / columns
         origins_W, rotations_WS = view.X_WS.position[np.newaxis], view.X_WS.rotation[np.newaxis]
         if self._trail.size:
-            stamp_ns = max(round(sample.number * 1e9 / self.rate_hz - self._sweep_ns), 0)
+            stamp_ns = round(sample.number * 1e9 / self.rate_hz - self._sweep_ns)
             trail = sample.values[-self._trail.size :].reshape(self._trail.shape)
             origins_W, rotations_WS = np.empty((columns, 3)), np.empty((columns, 3, 3))
             step_ns = self.carrier.step_ns

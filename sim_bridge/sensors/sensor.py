@@ -21,9 +21,9 @@ class SensorSettings(Settings):
     """Tags that every sensor takes."""
 
     topic: TopicName | None = None
-    """Under the link's prefix, or absolute if it starts with `/`. By default the one that the sensor's page names."""
+    """Under the link's prefix, or absolute if it starts with `/`. By default the one named for the sensor's type."""
     update_rate: Rate | None = None
-    """Samples per simulated second, at most one a step. By default the rate that the sensor's page names."""
+    """Samples per simulated second, at most one a step. By default the rate named for the sensor's type."""
     frame_id: str | None = None
     """The frame that messages name. A frame that is no link is published on `/tf_static`."""
     pose: Annotated[tuple[Number, ...], counted(6)] = (0, 0, 0, 0, 0, 0)

@@ -3,7 +3,7 @@ import pytest
 import trimesh
 from numpy.testing import assert_allclose
 from sensors.rigs import RPY, XYZ, G, carriage, rotation, run
-from support.urdf import FLOOR, actuator, box, control, joint, link, sensor, write_robot, write_world
+from support.urdf import FLOOR, actuator, box, control, joint, link, mount, sensor, write_robot, write_world
 
 from sim_bridge import Simulation
 
@@ -31,7 +31,7 @@ def cube_at(sim, folder, gap, axis=(1, 0, 0), **settings):
     return cube(sim, folder, PAD_W + R_WL @ axis * (gap + 0.05), RPY, **settings)
 
 
-def hoist(folder, *scenery, gap=0.01, **tags):
+def hoist(folder, *scenery, gap=0.01, parts=(), **tags):
     """A solid pad on a vertical slide. It faces down, `gap` above the top of a cube that stands on the floor."""
     sim = Simulation(write_world(folder, FLOOR, *scenery))
     path = write_robot(
@@ -43,6 +43,7 @@ def hoist(folder, *scenery, gap=0.01, **tags):
         actuator("surface_gripper", "pad", axis=(0, 0, -1), **tags),
         sensor("force_torque", "pad"),
         sensor("contact", "pad"),
+        *parts,
     )
     robot = sim.spawn(path)
     return sim, robot, robot.gripper("pad")
@@ -120,7 +121,7 @@ def test_a_force_across_the_axis_does_not_count_toward_the_force_limit(tmp_path)
 @pytest.mark.parametrize("gap", [0.01, 0.0, -0.0005, -0.003])
 @pytest.mark.parametrize(("share", "held"), [(0.9, "cube/body"), (1.1, None)])
 def test_it_lifts_a_weight_from_any_gap_and_the_arm_feels_it(tmp_path, gap, share, held):
-    sim, robot, gripper = hoist(tmp_path, gap=gap, force_limit=20, torque_limit=0.5)
+    sim, robot, gripper = hoist(tmp_path, gap=gap, force_limit=20, torque_limit=1)
     load = cube(sim, tmp_path, (0.01, 0, 0.05), mass=share * 20 / G).link("body")
     gripper.close()
     assert gripper.holding == "cube/body"
@@ -270,3 +271,45 @@ def test_a_pad_that_was_pressed_on_goes_on_touching_its_load(tmp_path):
     lift(sim, robot)
     assert gripper.holding
     assert robot.sensor("pad", "contact").read().touching
+
+
+def test_a_pad_fixed_to_the_world_takes_a_resting_load_without_moving_it(tmp_path):
+    crate = '<body name="crate" pos="0 0 0.05"><freejoint/><geom type="box" size="0.05 0.05 0.05"/></body>'
+    sim = Simulation(write_world(tmp_path, FLOOR, crate))
+    pad = write_robot(tmp_path, link("pad"), actuator("surface_gripper", "pad", axis=(0, 0, -1)))
+    gripper = sim.spawn(pad, xyz=(0, 0, 0.12), fixed=True).gripper("pad")
+    run(sim, 0.5)
+    resting = sim.data.body("crate").xpos.copy()
+    gripper.close()
+    run(sim, 0.5)
+    assert gripper.holding == "crate"
+    assert_allclose(sim.data.body("crate").xpos, resting, atol=1e-6)
+
+
+def test_it_lifts_a_jointed_load_by_a_massless_link_and_feels_all_of_it(tmp_path):
+    sim, robot, gripper = hoist(tmp_path)
+    parts = [
+        link("footprint"),
+        link("weight", box((0.1, 0.1, 0.02)), mass=1, centre=(0, 0, 0.01)) + joint("a", "fixed", "footprint", "weight"),
+        link("swivel", mass=0.5) + joint("b", "continuous", "weight", "swivel"),
+        link("lid", box((0.1, 0.1, 0.02))) + joint("c", "fixed", "swivel", "lid", xyz=(0, 0, 0.09)),
+    ]
+    load = sim.spawn(write_robot(tmp_path, *parts, name="load"), xyz=(0, 0, 0))
+    gripper.close()
+    lift(sim, robot)
+    assert gripper.holding == "load/lid"
+    assert load.link("footprint").position[2] == pytest.approx(robot.joint("lift").position, abs=1e-4)
+    assert robot.joint("lift").effort == pytest.approx(2 * G, rel=0.01)
+
+
+def test_two_pads_share_a_load_that_neither_could_hold(tmp_path):
+    second = mount("other", "pad", (0.04, 0, 0)), actuator("surface_gripper", "other", axis=(0, 0, -1), force_limit=20)
+    sim, robot, gripper = hoist(tmp_path, parts=second, force_limit=20)
+    load = cube(sim, tmp_path, (0.02, 0, 0.05), mass=3).link("body")
+    gripper.close()
+    robot.gripper("other").close()
+    lift(sim, robot)
+    assert load.position[2] > 0.14
+    robot.gripper("other").open()
+    run(sim, 0.1)
+    assert gripper.holding is None

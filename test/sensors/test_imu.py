@@ -6,6 +6,7 @@ from sensors.rigs import RPY, XYZ, G, carriage, frame_pose, rotation, run, stand
 from support.urdf import box, link, mount, sensor, write_robot, write_world
 
 from sim_bridge import Simulation
+from sim_bridge.sensors.imu import debug_arrows
 
 R_WL = rotation(RPY)
 CHANNELS = {"acc": "lin_acc", "gyro": "ang_vel", "mag": "mag"}
@@ -178,3 +179,15 @@ def test_reset_clears_drift_and_the_delayed_past(tmp_path):
     sim.reset()
     robot.joint("drive").command(effort=0.05 * 20)
     assert_array_equal(record(sim, robot.sensor("head"), 200), first)
+
+
+def test_the_variances_for_ros_are_those_of_noise_and_rounding(tmp_path):
+    sim, robot = stand(tmp_path, imu(acc_noise=(0.1, 0.2, 0.3), gyro_noise=0.01, gyro_resolution=0.02, mag_noise=1e-6))
+    measured, truth = record(sim, robot.sensor("head"), 4000)
+    assert_allclose(np.var(measured - truth, axis=0), robot.sensor("head")._device.variances, rtol=0.08)
+
+
+def test_debug_arrows_point_along_what_it_feels(tmp_path):
+    _, robot = spinning(tmp_path, draw_debug="true", magnetic_field=(3e-5, 0, -4e-5), pos_offset=-XYZ @ R_WL)
+    tips_W = debug_arrows(robot.sensor("head").read()) @ robot.link("head").rotation.T
+    assert_allclose(tips_W, [(0, 0, 0.03 * G), (0, 0, 0.3), (0.18, 0, -0.24)], atol=1e-6)

@@ -234,3 +234,14 @@ def test_a_bad_profile_is_refused_with_its_line(tmp_path, last_line, message):
         (tmp_path / "mine.yaml").write_text(f"range_m: [0.2, 30]\ncolumns: 100\n{last_line}\n")
     with pytest.raises(SimBridgeError, match=message):
         stand(tmp_path, lidar(3, config="mine.yaml"))
+
+
+@pytest.mark.parametrize(("timestep", "rate"), [(0.002, 0.5), (0.05, 15), (0.1, 30)])
+def test_sweeps_that_are_very_long_or_hardly_a_step_stay_exact(tmp_path, timestep, rate):
+    tag = lidar(3, config="VLP16", update_rate=rate)
+    sim, robot = carriage(tmp_path, "prismatic", tag, axis=(1, 0, 0), scenery=[wall(8)], timestep=timestep)
+    robot.joint("drive").command(velocity=1)
+    run(sim, 4.3)
+    cloud = robot.sensor("head").read()
+    sensor_x = robot.link("head").position[0] + cloud.stamp + cloud.time - sim.time
+    assert_allclose(sensor_x + cloud.xyz @ R_WL[0], 8, atol=1e-3)

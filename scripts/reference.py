@@ -1,0 +1,143 @@
+#!/usr/bin/env python3
+"""Writes docs/tags.md and docs/settings.md from the settings' declarations."""
+
+import inspect
+import typing
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic.fields import FieldInfo
+
+from sim_bridge.actuators import ACTUATOR_TYPES
+from sim_bridge.config import JointSettings, RobotSettings, RunSettings
+from sim_bridge.sensors import SENSOR_TYPES
+from sim_bridge.sensors.camera import CameraSettings, DepthCameraSettings
+from sim_bridge.sensors.lidar_profile import LidarProfile
+from sim_bridge.sensors.sensor import SensorSettings
+from sim_bridge.settings import Settings, nested_settings
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+_NOTICE = "<!-- Written by scripts/reference.py from the declarations in the code. Edit those, then run it. -->"
+_OWN_SECTION = (LidarProfile, RobotSettings, JointSettings)
+_BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+_NO_REAL_BOUND = 1e15
+_SIMPLE_TYPES = {"number": "number", "integer": "integer", "boolean": "true or false", "string": "text"}
+
+_TAGS_INTRODUCTION = """\
+Devices are declared in an `<isaac>` block directly under `<robot>`. `name` is the link that a device is on.
+[Sensors and devices](sensors.md) describes how they behave.
+
+```xml
+<isaac>
+  <sensor name="camera_link" type="camera">
+    <update_rate>10</update_rate>
+    <image><width>320</width><height>240</height></image>
+  </sensor>
+  <thruster name="thruster_link"/>
+</isaac>
+```
+
+In the tables, `image/width` means `<width>` inside `<image>`. Several numbers are separated by spaces. A bad value is an
+error with its file and line. An unknown tag is a warning that names the nearest known one."""
+
+_SETTINGS_INTRODUCTION = """\
+A config file holds the settings of a run, among them a list of robots. `Simulation.spawn` takes a robot's settings as
+keywords. Paths in a file are relative to it, and the command line wins over the file.
+
+```yaml
+version: 1
+seed: 7
+robots:
+  - description: rover.urdf
+    xyz: [1, 0, 0.1]
+    joints: {left_wheel_joint: {kv: 5.0}}
+```"""
+
+
+def describe(schema: dict[str, Any]) -> str:
+    """The values that a JSON schema allows, in words."""
+    if "anyOf" in schema:
+        return "; or ".join(describe(each) for each in schema["anyOf"] if each.get("type") != "null")
+    if "enum" in schema or "const" in schema:
+        return ", ".join(f"`{each}`" for each in schema.get("enum") or [schema["const"]])
+    if "$ref" in schema:
+        return "see below"
+    if schema["type"] == "object":
+        return f"by name: {describe(schema['additionalProperties'])}"
+    if schema["type"] == "array":
+        kinds = dict.fromkeys(map(describe, schema.get("prefixItems") or [schema["items"]]))
+        return f"list: {', then '.join(kinds).replace('then number', 'then')}"
+    bounds = [
+        f"{sign} {schema[key]:,.10g}"
+        for key, sign in _BOUNDS.items()
+        if abs(schema.get(key, _NO_REAL_BOUND)) < _NO_REAL_BOUND
+    ]
+    kind = "path" if schema.get("format") == "path" else _SIMPLE_TYPES[schema["type"]]
+    return f"{kind} {' and '.join(bounds)}".strip()
+
+
+def _counts(field: FieldInfo) -> tuple[int, ...]:
+    """The lengths that the field's `counted` allows, if it has one."""
+    inner = (note for each in typing.get_args(field.annotation) for note in getattr(each, "__metadata__", ()))
+    checks = (note.func for note in (*field.metadata, *inner) if inspect.isfunction(getattr(note, "func", None)))
+    return next(filter(None, (inspect.getclosurevars(check).nonlocals.get("counts") for check in checks)), ())
+
+
+def _default(field: FieldInfo, separator: str) -> str:
+    if field.is_required():
+        return "required"
+    if field.default in (None, (), {}):
+        return ""
+    items = field.default if isinstance(field.default, tuple) else [field.default]
+    texts = (f"{each:.10g}" if isinstance(each, float) else str(each) for each in items)
+    text = separator.join(texts).replace("True", "true").replace("False", "false")
+    return f"`[{text}]`" if "," in text else f"`{text}`"
+
+
+def rows(model: type[Settings], *, without: type[Settings], separator: str, prefix: str = "") -> Iterator[str]:
+    """One for each field that `without` lacks. Nested groups are spelled out."""
+    schemas = model.model_json_schema()["properties"]
+    for name, field in model.model_fields.items():
+        inner = nested_settings(field.annotation)
+        if name in without.model_fields:
+            continue
+        if inner and inner not in _OWN_SECTION:
+            yield from rows(inner, without=Settings, separator=separator, prefix=f"{prefix}{name}/")
+            continue
+        if not field.description:
+            raise SystemExit(f"{model.__name__}.{name} has no docstring.")
+        values = describe(schemas[name])
+        if counts := _counts(field):
+            lengths = " or ".join(filter(None, [", ".join(map(str, counts[:-1])), str(counts[-1])]))
+            values = values.replace("list: number", f"{lengths} numbers{':' * ('then' in values)}")
+        yield f"| `{prefix}{name}` | {values} | {_default(field, separator)} | {' '.join(field.description.split())} |"
+
+
+def section(title: str, model: type[Settings], *, without: type[Settings] = Settings, is_xml: bool = True) -> str:
+    """A heading, the model's docstring and its table."""
+    lines = list(rows(model, without=without, separator=" " if is_xml else ", "))
+    heading = [f"| {'Tag' if is_xml else 'Setting'} | Values | Default | Meaning |", "|---|---|---|---|"]
+    table = "\n".join([*heading, *lines]) if lines else "It has no further tags."
+    return f"## {title}\n\n{inspect.cleandoc(model.__doc__ or '')}\n\n{table}"
+
+
+def pages() -> dict[str, str]:
+    """The text of each page, by its file name."""
+    tags = [section("Every sensor", SensorSettings)]
+    for kind, sensor in SENSOR_TYPES.items():
+        base = CameraSettings if sensor.Settings is DepthCameraSettings else SensorSettings
+        tags.append(section(f'`<sensor type="{kind}">`', sensor.Settings, without=base))
+    tags += [section(f"`<{kind}>`", actuator.Settings) for kind, actuator in ACTUATOR_TYPES.items()]
+    tags.append(section("Lidar profile", LidarProfile))
+    groups = {"Run": RunSettings, "Robot": RobotSettings, "Joint": JointSettings}
+    settings = [section(title, model, is_xml=False) for title, model in groups.items()]
+    return {
+        "tags.md": "\n\n".join([_NOTICE, "# Device tags", _TAGS_INTRODUCTION, *tags]) + "\n",
+        "settings.md": "\n\n".join([_NOTICE, "# Settings", _SETTINGS_INTRODUCTION, *settings]) + "\n",
+    }
+
+
+if __name__ == "__main__":
+    for file_name, page in pages().items():
+        (DOCS / file_name).write_text(page, encoding="utf-8")

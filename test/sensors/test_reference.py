@@ -1,0 +1,34 @@
+"""The pages that describe the devices stay true."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from sim_bridge.actuators import ACTUATOR_TYPES
+from sim_bridge.sensors import SENSOR_TYPES
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.mark.parametrize("name", ["tags.md", "settings.md"])
+def test_the_generated_pages_are_current(name):
+    page = runpy.run_path(str(ROOT / "scripts" / "reference.py"))["pages"]()[name]
+    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == page, "run scripts/reference.py"
+
+
+def test_every_tag_has_a_row():
+    page = (ROOT / "docs" / "tags.md").read_text(encoding="utf-8")
+    declared = {tag for device in (SENSOR_TYPES | ACTUATOR_TYPES).values() for tag in device.Settings.model_fields}
+    assert declared <= {*re.findall(r"^\| `(\w+)", page, re.MULTILINE)}
+
+
+def test_the_examples_of_the_sensors_page_run(tmp_path, monkeypatch, capsys):
+    page = (ROOT / "docs" / "sensors.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    for language, name in (("xml", "probe.urdf"), ("yaml", "my_lidar.yaml"), ("python", "example.py")):
+        (block,) = re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+        Path(name).write_text(block, encoding="utf-8")
+    runpy.run_path("example.py")
+    assert capsys.readouterr().out.splitlines() == re.findall(r"^print.*# (.*)", block, re.MULTILINE)
