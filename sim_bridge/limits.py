@@ -4,14 +4,19 @@ MAX_FILE_BYTES = 16 * 2**20
 """A description, before and after xacro."""
 MAX_YAML_BYTES = 256 * 2**10
 """A config file or a lidar profile."""
-MAX_YAML_VALUES = 100_000
-"""With aliases expanded."""
+MAX_YAML_VALUES = 10_000
+"""Keys included, and with aliases expanded."""
 MAX_NESTING = 64
 """Levels of XML elements or of YAML collections."""
 MAX_XACRO_SECONDS = 1.5
 """Processor time for one xacro expansion."""
 MAX_XACRO_MEMORY_BYTES = 2**30
+MAX_ELEMENTS = 200_000
+"""In one XML file."""
 MAX_LINKS = 2000
+MAX_MOVING_JOINTS = 500
+MAX_SHAPES = 10_000
+"""A robot's visuals and collisions."""
 MAX_CHAIN_LINKS = 250
 """Links between a robot's root and any tip."""
 MAX_MESH_BYTES = 512 * 2**20

@@ -6,11 +6,12 @@ checks and the reference pages all derive from that declaration.
 
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, get_args
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
 from sim_bridge.errors import suggest
@@ -29,6 +30,18 @@ class Settings(BaseModel):
         coerce_numbers_to_str=True,
         defer_build=True,
     )
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _whole_number_in_any_notation(cls, value: Any, check: Callable[[Any], Any]) -> Any:
+        """Such as a width of 6.4e2, or a version in quotes."""
+        try:
+            return check(value)
+        except ValidationError as error:
+            if isinstance(value, str) and error.errors()[0]["type"] in ("int_parsing", "literal_error"):
+                with suppress(ValueError):
+                    return check(float(value))
+            raise
 
 
 S = TypeVar("S", bound=Settings)

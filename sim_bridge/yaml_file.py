@@ -1,15 +1,18 @@
 """Reads a YAML file into unchecked settings that remember their lines."""
 
 import io
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.composer import Composer
 from ruamel.yaml.error import MarkedYAMLError
 
+from sim_bridge.errors import SimBridgeError
 from sim_bridge.files import Place, read_bytes
 from sim_bridge.limits import MAX_NESTING, MAX_YAML_BYTES, MAX_YAML_VALUES
 from sim_bridge.settings import KeyPath, Raw
@@ -23,7 +26,9 @@ def explained(path: Path) -> Iterator[None]:
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise Place(str(path), line).error(f"not valid YAML: {error.problem}.") from None
-    except (YAMLError, ValueError, TypeError, LookupError, AssertionError, RecursionError) as error:
+    except SimBridgeError:
+        raise
+    except Exception as error:  # the parser meets a wrong tag with whatever its next line happens to raise
         raise Place(str(path)).error(f"not valid YAML: {' '.join(str(error).split())}.") from None
 
 
@@ -33,8 +38,17 @@ def read_yaml(path: Path) -> Raw:
     content = read_bytes(path)
     if len(content) > MAX_YAML_BYTES:
         raise file.error(f"the file is larger than the limit of {MAX_YAML_BYTES // 2**10} KiB.")
+    too_much = file.error(f"it expands past {MAX_YAML_VALUES:,} values or {MAX_NESTING} levels.")
+    seen = itertools.count(1)
+
+    class CountingComposer(Composer):
+        def compose_node(self, parent: Any, index: Any) -> Any:
+            if next(seen) > MAX_YAML_VALUES:
+                raise too_much
+            return super().compose_node(parent, index)
+
     reader = YAML()
-    reader.max_depth = MAX_NESTING
+    reader.Composer, reader.max_depth = CountingComposer, MAX_NESTING
     with explained(path):
         document = reader.load(io.BytesIO(content))
 
@@ -42,7 +56,7 @@ def read_yaml(path: Path) -> Raw:
 
     def plain(value: Any, keys: KeyPath) -> Any:
         if len(keys) > MAX_NESTING or len(places) > MAX_YAML_VALUES:
-            raise file.error(f"it expands past {MAX_YAML_VALUES:,} values or {MAX_NESTING} levels.")
+            raise too_much
         if not isinstance(value, CommentedMap | CommentedSeq):
             return value
         lines = value.lc.data or {}

@@ -19,11 +19,13 @@ from sim_bridge.description.xml_syntax import parse_xml
 from sim_bridge.errors import SimBridgeError, suggest
 from sim_bridge.files import Place, read_bytes
 from sim_bridge.frames import Pose
-from sim_bridge.limits import MAX_FILE_BYTES, MAX_LINKS
+from sim_bridge.limits import MAX_FILE_BYTES, MAX_LINKS, MAX_MOVING_JOINTS, MAX_SHAPES
 from sim_bridge.notes import Notes
 from sim_bridge.settings import KeyPath, Raw
 
 Named = TypeVar("Named", Link, Joint)
+_XACRO_WITHOUT_TAGS = """//@*[contains(., '$(find ')]
+    or (/*/namespace::xacro and (//@*[contains(., '${') or contains(., '$(')] or contains(/*, '${')))"""
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,12 @@ def load(request: Request, notes: Notes) -> Description:
     link_elements = list(robot.all("link"))
     if not 0 < len(link_elements) <= MAX_LINKS:
         raise robot.place.error(f"the robot has {len(link_elements)} links. It needs 1 to {MAX_LINKS}.")
+    for what, count, limit in (
+        ("shapes", sum(each.tag in ("visual", "collision") for each in robot.all("link/*")), MAX_SHAPES),
+        ("moving joints", sum(each.get("type") != "fixed" for each in robot.all("joint")), MAX_MOVING_JOINTS),
+    ):
+        if count > limit:
+            raise robot.place.error(f"the robot has {count:,} {what}, past the limit of {limit:,}.")
     links = _by_name(map(LinkReader(robot, packages, notes).read, link_elements), "link")
     joints = _by_name(map(read_joint, robot.all("joint")), "joint")
     chain_of = chains(links, joints)
@@ -150,7 +158,7 @@ def _read_xml(request: Request, notes: Notes) -> tuple[Element, Packages]:
     if (
         file.lower().endswith(".xacro")
         or root.xpath("//*[contains(namespace-uri(), 'xacro')]")
-        or (request.allow_xacro and root.xpath("//@*[contains(., '$(find ')]"))
+        or (request.allow_xacro and root.xpath(_XACRO_WITHOUT_TAGS))
     ):
         if not request.allow_xacro:
             raise Place(file).error("this is xacro, which can run code. Expand it first, or set allow_xacro.")

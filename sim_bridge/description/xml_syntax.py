@@ -3,12 +3,15 @@
 from lxml import etree
 
 from sim_bridge.files import Place
+from sim_bridge.limits import MAX_ELEMENTS
 
 _ACCEPTED_BY_ROS = ("ERR_HYPHEN_IN_COMMENT", "ERR_RESERVED_XML_NAME", "NS_ERR_UNDEFINED_NAMESPACE", "WAR_NS_URI")
 
 
 def parse_xml(content: bytes, file: str, *, encoding: str | None = None) -> etree._Element:
     """`encoding` overrides the one that the content declares."""
+    if content.count(b"<") - content.count(b"</") > MAX_ELEMENTS:
+        raise Place(file).error(f"it has more elements than the limit of {MAX_ELEMENTS:,}.")
     parser = etree.XMLParser(
         recover=True, resolve_entities="internal", no_network=True, remove_comments=True, encoding=encoding
     )

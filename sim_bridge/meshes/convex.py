@@ -39,7 +39,7 @@ def solid_hull(points: np.ndarray) -> np.ndarray:
 
 
 def _outermost(corners: np.ndarray) -> np.ndarray:
-    """Those that reach furthest in evenly spread directions. Their hull is within about 0.1% of the whole one's size."""
+    """Those that reach furthest in evenly spread directions. Their hull is within about 0.1% of the full size."""
     scaled = corners / np.ptp(corners, axis=0)
     directions = trimesh.creation.icosphere(subdivisions=4).vertices
     return corners[np.unique([np.argmax(scaled @ direction) for direction in directions])]

@@ -1,6 +1,7 @@
 """STL, OBJ and glTF, through trimesh's parsers. Their raw output tells what a file gives from what trimesh makes up."""
 
 import io
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -55,6 +56,8 @@ def read_gltf(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
     if compression := _GLTF_COMPRESSION.search(data):
         raise ValueError(f"it needs {compression[1].decode()}; export it without compression")
     load: Any = gltf.load_glb if data.startswith(b"glTF") else gltf.load_gltf
+    if load is gltf.load_gltf:
+        data = json.dumps(json.loads(data)).encode()  # trimesh meets bad JSON by looking for another file
     loaded = load(io.BytesIO(data), resolver=_Resolver(side_files))
     graph = SceneGraph(base_frame=loaded["base_frame"])
     for edge in loaded["graph"]:
@@ -81,7 +84,7 @@ class _Resolver:
 
 
 def _as_utf8(text: bytes) -> bytes:
-    return text.decode("utf-8-sig", errors="replace").encode()
+    return io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", errors="replace").read().encode()
 
 
 def _patches(mesh: dict[str, Any], transform: np.ndarray, materials: dict[int, Material]) -> Iterator[Patch]:

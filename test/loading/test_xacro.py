@@ -29,7 +29,8 @@ def test_includes_find_yaml_and_arguments(main, arguments, mass):
         main,
         '<xacro:arg name="factor" default="1"/><xacro:arg name="heavy" default="false"/>',
         '<xacro:include filename="$(find parts)/urdf/lump.xacro"/>',
-        '<xacro:property name="file" value="$(find parts)/mass.yaml"/><xacro:property name="heavy" value="$(arg heavy)"/>',
+        '<xacro:property name="file" value="$(find parts)/mass.yaml"/>',
+        '<xacro:property name="heavy" value="$(arg heavy)"/>',
         '<xacro:lump name="a" mass="${xacro.load_yaml(file).base * $(arg factor) * (10 if heavy else 1)}"/>',
     )
     assert Simulation().spawn(main, xacro_args=arguments).mass == mass
@@ -68,6 +69,10 @@ def test_only_an_argument_that_the_file_never_mentions_is_warned_of(main, caplog
     Simulation().spawn(main, xacro_args={"prefx": "a", "undeclared": "b"})
     assert "'prefx'. Did you mean 'prefix'?" in caplog.text
     assert "argument 'undeclared'" not in caplog.text
+
+
+def test_expressions_are_expanded_in_a_file_that_is_called_urdf(tmp_path):
+    assert Simulation().spawn(write(tmp_path / "robot.urdf", '<link name="a${1 + 1}"/>')).links == ["a2"]
 
 
 def test_modules_in_the_working_folder_are_not_run(main, tmp_path, monkeypatch):
