@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 
 DOMAIN_IDS = range(1, 81)
+ROS_PACKAGES = ("launch_ros", "controller_manager", "simulation_interfaces", "sim_bridge", "sim_bridge_control")
 
 
 def pytest_collection_modifyitems(items):
-    missing = [name for name in ("launch_ros", "controller_manager") if not _is_installed_ros_package(name)]
+    missing = [name for name in ROS_PACKAGES if not _is_installed_ros_package(name)]
     if missing:
-        skip = pytest.mark.skip(reason=f"needs a sourced ROS 2 Jazzy with {' and '.join(missing)}")
+        skip = pytest.mark.skip(reason=f"needs a sourced ROS 2 Jazzy with {', '.join(missing)}")
         for item in items:
             if item.get_closest_marker("ros"):
                 item.add_marker(skip)
@@ -54,3 +55,16 @@ def ros_env():
             yield {**inherited, "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_DOMAIN_ID": str(domain)}
             return
     pytest.fail(f"all {len(DOMAIN_IDS)} ROS domains for tests are in use")
+
+
+@pytest.fixture
+def graph(ros_env, tmp_path, monkeypatch):
+    """See support/graph.py."""
+    from support.graph import Graph
+
+    for name in os.environ.keys() - ros_env.keys():
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    made = Graph(ros_env, tmp_path)
+    yield made
+    made.close()

@@ -90,7 +90,7 @@ class Host(Wiring):
         """Reports a cycle that failed. Raises SimBridgeError if the manager itself did."""
         result, self.record["result"] = int(self.record["result"]), 0
         if result == _CONTROLLER_FAILED:
-            log.error("%s: a controller failed and was deactivated. Its joints are idle.", self._instance.name)
+            log.error("%s: %s. Its joints are idle.", self._instance.name, self._cause().rstrip("."))
         elif result:
             raise self._failure()
 
@@ -98,8 +98,9 @@ class Host(Wiring):
         self._library.sim_bridge_host_destroy(self._host)
         self._host = None
 
+    def _cause(self) -> str:
+        return self._library.sim_bridge_host_error().decode(errors="replace")
+
     def _failure(self) -> SimBridgeError:
-        cause = self._library.sim_bridge_host_error().decode(errors="replace")
-        return self._instance.description.place.error(
-            f"the controller manager of '{self._instance.name}' failed: {cause}"
-        )
+        instance = self._instance
+        return instance.description.place.error(f"the controller manager of '{instance.name}' failed: {self._cause()}")

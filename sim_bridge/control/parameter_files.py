@@ -1,11 +1,12 @@
 """The parameter files of a robot's controller manager: ours, then the user's, moved into the robot's namespace."""
 
 import io
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.nodes import MappingNode
+from ruamel.yaml.nodes import MappingNode, Node
 
 from sim_bridge import topics
 from sim_bridge.control import diff_drive
@@ -14,23 +15,34 @@ from sim_bridge.files import Place, read_bytes
 from sim_bridge.yaml_file import explained
 
 DEFAULT_RATE_HZ = 100
+_DEEPEST_NAME = 4
 
 
-def write_users(source: Path, namespace: str, target: Path) -> str:
-    """Returns the text. Only the nodes' names change: repeated keys stay, since ROS's parser merges them."""
-    yaml = YAML()
+def write_users(source: Path, namespace: str, target: Path) -> list[str]:
+    """Returns its keys at every level, in order. Only nodes' names change: ROS's parser merges repeated keys."""
     with explained(source):
-        document = yaml.compose(io.BytesIO(read_bytes(source)))
+        document = YAML().compose(io.BytesIO(read_bytes(source)))
     if not isinstance(document, MappingNode):
         raise Place(str(source)).error("this is not a ROS parameter file: it should start with 'controller_manager:'.")
     for key, _ in document.value:
         name = str(key.value).strip("/")
         if namespace and not name.startswith("*") and not f"{name}/".startswith(f"{namespace}/"):
             key.value = f"/{namespace}/{name}"
-    text = io.StringIO()
-    YAML().serialize(document, text)
-    target.write_text(text.getvalue(), encoding="utf-8")
-    return text.getvalue()
+    with target.open("w", encoding="utf-8") as file:
+        YAML().serialize(document, file)
+    return list(_keys(document, 0))
+
+
+def _keys(node: Node, depth: int) -> Iterator[str]:
+    for key, value in node.value if isinstance(node, MappingNode) and depth < _DEEPEST_NAME else ():
+        yield str(key.value).rpartition("/")[2]
+        yield from _keys(value, depth + 1)
+
+
+def write_types(namespace: str, types: dict[str, str], target: Path) -> None:
+    """Tells the manager of each controller's type, as the stock spawner does for one that has it in its own section."""
+    parameters = {f"{name}.type": kind for name, kind in types.items()} | {"use_sim_time": True}
+    YAML().dump({topics.join(namespace, "controller_manager"): {"ros__parameters": parameters}}, target)
 
 
 def write_ours(instance: Instance, drive: diff_drive.Translation | None, target: Path) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 from lxml import etree
 
+from sim_bridge import topics
 from sim_bridge.description.control import Component
 from sim_bridge.engine.equipment import STANDARD_INTERFACES
 from sim_bridge.engine.instance import Instance
@@ -25,6 +26,7 @@ def hosted_urdf(instance: Instance) -> str:
         for attribute in ("is_async", "rw_rate"):
             block.attrib.pop(attribute, None)
         block.set("type", "system")
+        block.set("name", topics.token(block.get("name", "")))  # it becomes a node's name
         for old in [*block.iterfind("{*}hardware"), *block.iterfind("{*}properties")]:
             block.remove(old)
         block.insert(0, hardware := etree.Element("hardware"))

@@ -1,7 +1,6 @@
 """Loads, configures and activates controllers through the manager's services, without holding up the simulation."""
 
 from collections.abc import Generator, Iterator
-from pathlib import Path
 from typing import Any
 
 from controller_manager_msgs import srv
@@ -9,6 +8,7 @@ from rclpy.node import Node
 
 from sim_bridge import topics
 from sim_bridge.errors import SimBridgeError
+from sim_bridge.files import Place
 from sim_bridge.notes import log
 
 _SERVICES = {
@@ -21,7 +21,7 @@ _SERVICES = {
 class Activation:
     """Where the user chose the controllers, one that fails is an error. Otherwise it is left out, with a warning."""
 
-    def __init__(self, node: Node, namespace: str, names: list[str], source: Path, *, is_choice: bool) -> None:
+    def __init__(self, node: Node, namespace: str, names: list[str], source: Place, *, is_choice: bool) -> None:
         self._node, self._source, self._is_choice = node, source, is_choice
         self._manager = topics.join(namespace, "controller_manager")
         self._clients = {name: node.create_client(kind, f"{self._manager}/{name}") for name, kind in _SERVICES.items()}

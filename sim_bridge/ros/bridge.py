@@ -71,11 +71,7 @@ class Bridge:
         for periodic in self._periodics:
             periodic.start(time_ns)
         self._due_ns = min((periodic.due_ns for periodic in self._periodics), default=NEVER)
-        for host in filter(None, (instance.host for instance in self.robots)):
-            host.check()
-            if is_paused:
-                host.idle()
-        return any([robot.controllers.poll() for robot in robots if robot.controllers])  # noqa: C419
+        return any([robot.controllers.tend(is_paused=is_paused) for robot in robots if robot.controllers])  # noqa: C419
 
     def spawn(self, requests: Iterable[Request]) -> list[Instance]:
         before = list(self.engine.instances.values())
@@ -120,8 +116,8 @@ class Bridge:
         for instance in engine.instances.values():
             if instance not in self.robots:
                 self.robots[instance] = RobotTopics(self.node, engine, instance, self._workers)
-            elif restart and instance.host:
-                instance.host.restart(engine.time_ns)
+            elif restart and (controllers := self.robots[instance].controllers):
+                controllers.restart()
             self.robots[instance].transforms.jumped(engine.time_ns)
             for gripper in self.robots[instance].grippers:
                 gripper.publish_if_new()

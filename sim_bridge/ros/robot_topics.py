@@ -19,7 +19,7 @@ from sim_bridge.engine.instance import Instance
 from sim_bridge.frames import Array, Pose
 from sim_bridge.ros import convert
 from sim_bridge.ros.actuator_topics import GripperTopics, connect_thruster
-from sim_bridge.ros.controllers import start_controllers
+from sim_bridge.ros.controllers import Controllers, has_controllers
 from sim_bridge.ros.endpoints import Endpoints
 from sim_bridge.ros.sensor_topics import SensorTopics
 from sim_bridge.ros.stencil import Stencil
@@ -50,7 +50,9 @@ class RobotTopics:
                     self.grippers.append(GripperTopics(device, instance.frame(device.tag.link), self.endpoints, engine))
                 elif isinstance(device, Thruster):
                     connect_thruster(device, self.endpoints)
-            self.controllers = start_controllers(engine, instance, self.endpoints, stack)
+            self.controllers = (
+                Controllers(engine, instance, self.endpoints, stack) if has_controllers(instance) else None
+            )
             self.close = stack.pop_all().close
 
     def _connect(self, role: str, topic: Topic) -> None:
