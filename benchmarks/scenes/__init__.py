@@ -77,3 +77,15 @@ def _scattered(objects: Iterable[list[tuple[np.ndarray, np.ndarray]]]) -> mujoco
             geom = spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, contype=0, conaffinity=0)
             geom.pos, geom.quat, geom.rgba = position, orientation, (*random.uniform(0.2, 1, 3), 1)
     return spec
+
+
+def write(spec: mujoco.MjSpec, folder: Path) -> Path:
+    """Save a world whose meshes are in memory as an MJCF file with STL files."""
+    for mesh in spec.meshes:
+        mesh.file = str(folder / f"{mesh.name}.stl")
+        vertices, faces = np.reshape(mesh.uservert, (-1, 3)), np.reshape(mesh.userface, (-1, 3))
+        trimesh.Trimesh(vertices, faces, process=False).export(mesh.file)
+        mesh.uservert, mesh.userface = [], []
+    spec.compile()
+    (folder / "world.xml").write_text(spec.to_xml())
+    return folder / "world.xml"

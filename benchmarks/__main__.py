@@ -1,0 +1,141 @@
+"""Measures every row of docs/performance.md in one run, and rewrites its table and plot: `make bench`."""
+
+import json
+import os
+import platform
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import mujoco
+import typer
+
+from benchmarks import gazebo, node, raycast, scenes, stepping, table
+from benchmarks.processes import ROOT, started
+from benchmarks.table import Row
+
+_GAZEBO_SECONDS = 20
+
+
+def scans(worlds: dict[str, Path]) -> Iterator[Row]:
+    """Lidar readings against other ray casters."""
+    for name, path in worlds.items():
+        ours, theirs = stepping.scan_ms(path)
+        yield Row(
+            f"OS1 reading in `{name}`, against `mj_multiRay`",
+            f"{ours:.1f} ms, {theirs:.0f} ms",
+            theirs / ours,
+            least={"hall": 10, "statues": 3}.get(name),
+        )
+        bare = raycast.lidar_figures(raycast.Rig(mujoco.MjSpec.from_file(str(path))))
+        rays = f"{bare['wrong_rays']:.0f} rays over 1 mm from MuJoCo's, {bare['grazing_rays']:.0f} more on edges"
+        times = f"{bare['scan_ms']:.1f} ms, {bare['embree_ms']:.0f} ms; " if "embree_ms" in bare else ""
+        yield Row(f"Its rays alone in `{name}`, against Embree", times + rays, bare.get("speedup_over_embree"))
+
+
+def real_time(worlds: dict[str, Path], gz: Path | None) -> Iterator[Row]:
+    """Whole runs against Gazebo's."""
+    shares = []
+    for name, is_whole in (*((name, True) for name in worlds), ("hall", False)):
+        seconds = {"hall": 60, "statues": 30}.get(name, 20) if is_whole else 200
+        run = node.listen(node.FOUR_SENSORS if is_whole else "/imu$", seconds, robot=node.ROVER, world=worlds[name])
+        shares += run.delivered.values()
+        work = f"Real-time factor in `{name}`, {'four sensors' if is_whole else 'IMU alone'}"
+        if name not in ("hall", "statues"):
+            yield Row(work, f"{run.peak_mb:.0f} MB", run.factor)
+            continue
+        topics = gazebo.FOUR_SENSORS if is_whole else ("/imu",)
+        factor, peak_mb = gazebo.measure(gz, name, topics, _GAZEBO_SECONDS) if gz else (None, None)
+        theirs = f"{factor:.2f}" if factor else "Gazebo is not installed"
+        yield Row(
+            f"{work}, against Gazebo",
+            f"{run.factor:.2f}, {theirs}",
+            factor and run.factor / factor,
+            least=5 if is_whole else 10,
+        )
+        if is_whole:
+            figures = f"{run.peak_mb:.0f} MB" + (f", {peak_mb:.0f} MB" if peak_mb else "")
+            yield Row(f"Peak memory in `{name}`, against Gazebo", figures, peak_mb and run.peak_mb / peak_mb, most=0.5)
+    yield Row("Messages received in those runs, on the worst topic", "", 100 * min(shares), "%", least=97)
+
+
+def steps(ros_setup: Path | None) -> Iterator[Row]:
+    """Steps against bare MuJoCo's."""
+    costs = stepping.step_us()
+    for suffix, work in (("", "`step(2000)`"), ("_singly", "`step(1)`")):
+        ours, bare = costs[f"ours{suffix}"], costs[f"bare{suffix}"]
+        yield Row(f"{work}, against `mj_step`", f"{ours:.1f} µs, {bare:.1f} µs", ours / bare, most=1.5)
+    work = "With `diff_drive_controller`, against `mj_step`"
+    if ros_setup is None:
+        yield Row(work, "needs --ros-setup", None, most=2.5)
+        return
+    command = ("bash", "-c", '. "$0" && python3 -m benchmarks.controlled', ros_setup)
+    with started(
+        *command, variables={"LD_LIBRARY_PATH": ""}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as process:
+        costs = json.loads(process.communicate()[0].splitlines()[-1])
+    yield Row(work, f"{costs['ours']:.1f} µs, {costs['bare']:.1f} µs", costs["ours"] / costs["bare"], most=2.5)
+
+
+def scaling() -> Iterator[Row]:
+    """Ten times as much, and batches."""
+    ratios = raycast.scaling_figures()
+    (one_us, one_mb), (ten_us, ten_mb) = stepping.fleet_cost(1), stepping.fleet_cost(10)
+    ratios |= {"robots_time": ten_us / one_us, "robots_memory": ten_mb / one_mb}
+    for kind in ("shapes", "rays", "robots"):
+        time, memory = ratios[f"{kind}_time"], ratios[f"{kind}_memory"]
+        yield Row(f"Ten times the {kind}", f"time {time:.1f}×, memory {memory:.1f}×", max(time, memory), most=10)
+    for copies in (1, 16, 256):
+        yield Row(f"Batch of {copies}", "steps of all copies", stepping.batch_steps_per_s(copies), " a second")
+
+
+def demos(folder: Path) -> Iterator[Row]:
+    """What must keep up with real time, and starting and ending."""
+    for work, run in (
+        ("Real-time factor of the demo, every topic", node.listen(".", 40)),
+        (
+            "Real-time factor of ten rovers, 2D lidar and IMU",
+            node.listen("/(scan|imu)$", 20, config=node.fleet_config(folder, 10)),
+        ),
+    ):
+        yield Row(work, f"flat out; worst topic {min(run.delivered.values()):.1%}", run.factor, least=1)
+    cold, warm, stop = node.start_and_stop_s()
+    yield Row("Warm start of the demo", f"cold: {cold:.0f} s", warm, " s", most=3)
+    yield Row("From SIGINT to the end", "", stop, " s", most=2)
+
+
+def main(
+    gazebo_prefix: Annotated[Path | None, typer.Option("--gazebo", help="A conda environment with gz-sim8.")] = None,
+    ros_setup: Annotated[Path | None, typer.Option(help="A setup.bash that gives ros2_control and sim_bridge.")] = None,
+    meshes: Annotated[Path | None, typer.Option(help="A folder of meshes for the third scene.")] = None,
+    only: Annotated[str | None, typer.Option(help="scans, real_time, steps, scaling or demos. Writes no file.")] = None,
+) -> None:
+    """Takes about ten minutes. Leave the machine alone meanwhile."""
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        worlds = {name: scenes.FOLDER / f"{name}.xml" for name in ("hall", "statues")}
+        third, spec = ("parts", scenes.robot_parts(meshes)) if meshes else ("yard", scenes.yard())
+        worlds[third] = scenes.write(spec, Path(scratch))
+        groups = {
+            "scans": scans(worlds),
+            "real_time": real_time(worlds, gazebo.find(gazebo_prefix)),
+            "steps": steps(ros_setup),
+            "scaling": scaling(),
+            "demos": demos(Path(scratch)),
+        }
+        for row in (row for name, group in groups.items() if only in (None, name) for row in group):
+            print(row, flush=True)
+            rows.append(row)
+    if not only:
+        processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+        machine = (
+            f"Measured on {len(os.sched_getaffinity(0))} cores of {processor[1] if processor else platform.machine()}, "
+            f"with no GPU, Python {platform.python_version()} and MuJoCo {mujoco.__version__}."
+        )
+        table.write(rows, machine, ROOT / "docs/performance.md", ROOT / "docs/images/performance.png")
+
+
+typer.run(main)

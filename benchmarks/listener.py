@@ -1,0 +1,73 @@
+"""Counts a paused simulator's messages without decoding them: `python -m benchmarks.listener PATTERN`.
+
+It subscribes to the topics that match, sets every rover driving in a circle, and resumes the simulation. Each line on
+its input is answered with a line of JSON: by topic, the messages so far and how many had a stamp that did not rise.
+"""
+
+import importlib
+import json
+import re
+import select
+import struct
+import sys
+import time
+
+import rclpy
+from rclpy.node import Node
+from sensor_msgs.msg import JointState
+from std_srvs.srv import SetBool
+
+CIRCLE = JointState(name=["left_wheel_joint", "right_wheel_joint"], velocity=[3.0, 5.0])
+_STAMP = struct.Struct("<4xiI")
+_DISCOVERY_S = 2.0
+_NAP_S = 0.003
+
+
+class Counter:
+    """Polls one subscription, which costs far less than an executor."""
+
+    def __init__(self, node: Node, topic: str, kind: str) -> None:
+        package, _, name = kind.split("/")
+        self._type = getattr(importlib.import_module(f"{package}.msg"), name)
+        self._subscription = node.create_subscription(self._type, topic, print, 50 if "Image" in name else 5000)
+        self._is_stamped = hasattr(self._type, "header")
+        self._newest = (-1, 0)
+        self.count = self.stale = 0
+
+    def drain(self) -> None:
+        while taken := self._subscription.handle.take_message(self._type, True):
+            self.count += 1
+            if self._is_stamped:
+                before, self._newest = self._newest, _STAMP.unpack_from(taken[0])
+                self.stale += self._newest <= before
+
+
+def main() -> None:
+    """Runs until its input closes."""
+    rclpy.init()
+    node = Node("listener", enable_rosout=False, start_parameter_services=False)
+    pause = node.create_client(SetBool, "/sim_bridge/pause")
+    pause.wait_for_service()
+    time.sleep(_DISCOVERY_S)
+    published = node.get_publisher_names_and_types_by_node("sim_bridge", "/")
+    counters = {topic: Counter(node, topic, kinds[0]) for topic, kinds in published if re.search(sys.argv[1], topic)}
+    commands = [topic for topic, _ in node.get_topic_names_and_types() if topic.endswith("/joint_command")]
+    publishers = [node.create_publisher(JointState, topic, 1) for topic in commands]
+    time.sleep(_DISCOVERY_S)
+    for publisher in publishers:
+        publisher.publish(CIRCLE)
+    rclpy.spin_until_future_complete(node, pause.call_async(SetBool.Request(data=False)))
+    print("{}", flush=True)
+    while True:
+        is_asked = select.select([sys.stdin], [], [], _NAP_S)[0]
+        for counter in counters.values():
+            counter.drain()
+        if is_asked:
+            if not sys.stdin.readline():
+                break
+            print(json.dumps({topic: (each.count, each.stale) for topic, each in counters.items()}), flush=True)
+    rclpy.shutdown()
+
+
+if __name__ == "__main__":
+    main()

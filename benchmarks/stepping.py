@@ -1,0 +1,98 @@
+"""What stepping and reading cost in Python, against bare MuJoCo. Times are CPU times, the best of several turns."""
+
+import copy
+import multiprocessing
+import os
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from benchmarks import raycast, scenes
+from benchmarks.node import ROVER
+from benchmarks.processes import memory_mb
+from sim_bridge import Batch, Simulation
+
+HALL = scenes.FOLDER / "hall.xml"
+SPEEDS = {"left_wheel_joint": 3.0, "right_wheel_joint": 5.0}
+STEPS = 2000
+
+
+def circling(world: Path | None, count: int = 1) -> Simulation:
+    """Rovers that are under way."""
+    sim = Simulation(world)
+    for index in range(count):
+        rover = sim.spawn(ROVER, xyz=(4 * index, 0, 0.1))
+        for wheel, speed in SPEEDS.items():
+            rover.joint(wheel).command(velocity=speed)
+    sim.step(500)
+    return sim
+
+
+def bare(model: mujoco.MjModel, data: mujoco.MjData) -> Callable[[int], None]:
+    """`mj_step` on a copy, whose velocity actuators keep it moving."""
+    model = copy.copy(model)
+    twin = mujoco.MjData(model)
+    twin.qpos, twin.qvel, twin.ctrl = data.qpos, data.qvel, data.ctrl
+    return partial(mujoco.mj_step, model, twin)
+
+
+def step_us() -> dict[str, float]:
+    """One step in `hall`: in runs of many, and one to a call."""
+    sim = circling(HALL)
+    works: dict[str, Callable[[], object]] = {}
+    for name, step in (("ours", sim.step), ("bare", bare(sim.model, sim.data))):
+        works |= {name: partial(step, STEPS), f"{name}_singly": lambda step=step: [step(1) for _ in range(STEPS)]}
+    return {name: 1e3 * ms / STEPS for name, ms in raycast.best_in_turns_ms(works, 5).items()}
+
+
+def scan_ms(world: Path, turns: int = 8) -> tuple[float, float]:
+    """A whole OS1 reading of the moving rover, and `mj_multiRay` for as many rays from the same place: medians."""
+    sim = circling(world)
+    rover, times = sim.robot("rover"), []
+    directions = raycast.os1().directions.reshape(3, -1).T.astype(float).ravel()
+    count, shown = len(directions) // 3, np.array([1, 1, 1, 0, 0, 0], np.uint8)
+    for _ in range(turns):
+        ours = []
+        for _ in range(3):
+            sim.step(50)
+            ours.append(raycast.best_ms(rover.sensor("lidar_link").read, 1))
+        rays = (
+            rover.link("lidar_link").position,
+            directions,
+            shown,
+            True,
+            -1,
+            np.empty(count, np.int32),
+            np.empty(count),
+        )
+        times.append(
+            (min(ours), raycast.best_ms(partial(mujoco.mj_multiRay, sim.model, sim.data, *rays, None, count, 120), 2))
+        )
+    ours_ms, theirs_ms = np.median(times, axis=0)
+    return float(ours_ms), float(theirs_ms)
+
+
+def fleet_cost(count: int) -> tuple[float, float]:
+    """Microseconds a step and peak megabytes, in a process of its own, for that many rovers on a plane."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(_fleet_cost, (count,))
+
+
+def _fleet_cost(count: int) -> tuple[float, float]:
+    return 1e3 * raycast.best_ms(partial(circling(None, count).step, STEPS), 7) / STEPS, memory_mb(os.getpid())
+
+
+def batch_steps_per_s(copies: int) -> float:
+    """Over all copies of the rover on a plane, in wall time, on all cores."""
+    batch, steps, times = Batch(ROVER, copies=copies), max(20_000 // copies, 100), []
+    for wheel, speed in SPEEDS.items():
+        batch.joint(wheel).command(velocity=speed)
+    for _ in range(4):
+        start = time.perf_counter()
+        batch.step(steps)
+        times.append(time.perf_counter() - start)
+    return copies * steps / min(times)
