@@ -22,6 +22,8 @@ MAX_CHAIN_LINKS = 250
 MAX_MESH_BYTES = 512 * 2**20
 MAX_TRIANGLES = 5_000_000
 """In one mesh file."""
+MAX_MESH_NODES = 100_000
+"""In one COLLADA file, with each instance counted."""
 MAX_IMAGE_SIDE = 8192
 MAX_RAYS = 4_000_000
 """In one scan."""
@@ -32,6 +34,6 @@ MAX_SNAPSHOT_BYTES = 256 * 2**20
 MAX_COMMAND = 1e9
 """The size of any commanded position, velocity or force."""
 MAX_DISTANCE_M = 1e6
-"""Of a start pose from the origin."""
+"""Of a start pose from the origin, and of a mesh's vertices from its own."""
 MAX_COPIES = 100_000
 """In a batch."""

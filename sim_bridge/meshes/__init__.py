@@ -11,6 +11,7 @@ import numpy as np
 
 from sim_bridge import _cache
 from sim_bridge.errors import SimBridgeError
+from sim_bridge.limits import MAX_DISTANCE_M
 from sim_bridge.meshes.converted import load_converted
 from sim_bridge.meshes.part import MeshPart
 from sim_bridge.meshes.textures import load_texture
@@ -26,7 +27,7 @@ def load_mesh(path: Path, scale: Scale) -> list[MeshPart]:
     Each part has some area and at least the four vertices that MuJoCo asks for, but it may be flat or open. A missing
     material file or texture leaves the part without it. Raises SimBridgeError for a file that cannot be used.
     """
-    _, parts = load_converted(path)
+    _, parts = _load_within_reach(path, scale)
     visible = [part for part in (part.scaled(scale) for part in parts) if part.has_area()]
     if not visible:
         raise SimBridgeError(f"{path}: at scale {scale}, the mesh has no surface to show.")
@@ -38,7 +39,7 @@ def convex_parts(path: Path, scale: Scale, *, decompose: bool) -> list[np.ndarra
 
     Every piece has volume: a flat one is thickened. Scales that differ only in sign give exact mirror images.
     """
-    key, parts = load_converted(path)
+    key, parts = _load_within_reach(path, scale)
     size = np.abs(np.asarray(scale, dtype=float))
 
     def compute() -> _cache.Arrays:
@@ -54,7 +55,7 @@ def convex_parts(path: Path, scale: Scale, *, decompose: bool) -> list[np.ndarra
 
 def concavity(path: Path, scale: Scale) -> float:
     """Roughly the share of the hull's volume that is open air, from 0 to 1. A sealed hollow counts as solid."""
-    key, parts = load_converted(path)
+    key, parts = _load_within_reach(path, scale)
     size = np.abs(np.asarray(scale, dtype=float))
 
     def compute() -> _cache.Arrays:
@@ -63,3 +64,13 @@ def concavity(path: Path, scale: Scale) -> float:
         return {"share": np.array(convex.empty_share(*convex.welded(parts, size)))}
 
     return float(_cache.load_or_compute(_cache.make_key(key, "concavity", size.tolist()), compute)["share"])
+
+
+def _load_within_reach(path: Path, scale: Scale) -> tuple[str, list[MeshPart]]:
+    key, parts = load_converted(path)
+    reach = max(np.abs(part.vertices * np.asarray(scale, dtype=float)).max() for part in parts)
+    if reach > MAX_DISTANCE_M:
+        raise SimBridgeError(
+            f"{path}: at scale {scale} it reaches {reach:.3g} m, past the limit of {MAX_DISTANCE_M:,.0f} m."
+        )
+    return key, parts

@@ -11,6 +11,7 @@ import numpy as np
 from lxml import etree
 from PIL import Image
 
+from sim_bridge.limits import MAX_MESH_NODES
 from sim_bridge.meshes.files import SideFiles
 from sim_bridge.meshes.patch import Material, Patch, opaque
 from sim_bridge.meshes.textures import IMAGE_ERRORS, pixels_of
@@ -25,6 +26,7 @@ def read_dae(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
     unit = root.find("{*}asset/{*}unit[@meter]")
     metres = 1.0 if unit is None else float(unit.attrib["meter"].replace(",", "."))
     to_metres = np.diag([metres, metres, metres, 1.0])
+    _check_node_count(root)
     document = _load_document(root)
 
     @cache
@@ -44,6 +46,19 @@ def read_dae(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
                 material=material_of(None if binding is None else binding.target),
                 transform=to_metres @ geometry.matrix,
             )
+
+
+def _check_node_count(root: etree._Element) -> None:
+    """Nodes that place other nodes twice over can stand for any number of them."""
+    by_url = {f"#{node.get('id')}": node for node in root.iter("{*}node")}
+
+    @cache
+    def count(node: etree._Element) -> int:
+        placed = (by_url.get(each.get("url", "")) for each in node.iterfind("{*}instance_node"))
+        return 1 + sum(count(each) for each in (*node.iterfind("{*}node"), *placed) if each is not None)
+
+    if sum(map(count, root.iter("{*}visual_scene"))) > MAX_MESH_NODES:
+        raise ValueError(f"it places more than the limit of {MAX_MESH_NODES:,} nodes; merge them")
 
 
 def _load_document(root: etree._Element) -> Any:

@@ -90,7 +90,7 @@ def _as_utf8(text: bytes) -> bytes:
 def _patches(mesh: dict[str, Any], transform: np.ndarray, materials: dict[int, Material]) -> Iterator[Patch]:
     """The mesh's triangles; nothing for lines and points. `materials` keeps a texture from being decoded twice."""
     faces = np.asarray(mesh.get("faces", ()))
-    if faces.size == 0:
+    if faces.size == 0 or faces.shape[1] < 3:
         return
     if faces.shape[1] > 3:
         faces = np.concatenate([faces[:, [0, corner - 1, corner]] for corner in range(2, faces.shape[1])])

@@ -1,5 +1,6 @@
 """One robot's MuJoCo spec, and what building it measured."""
 
+import math
 from dataclasses import dataclass
 
 import mujoco
@@ -64,11 +65,18 @@ def build_blueprint(description: Description, settings: RobotSettings, notes: No
         if not shapes.add_visuals(bodies[name], link):
             for geom in collisions[name]:
                 geom.group = SEEN_GROUP
+    drives = design_drives(description, model, data, wheels, loaded=settings.gain_rule == "loaded")
+    for design in drives.values():
+        if not 0 < design.inertia < math.inf:
+            raise design.joint.place.error(
+                f"what joint '{design.joint.name}' moves is lost in rounding: the robot's masses or lengths differ "
+                "too much. Check their units."
+            )
     return Blueprint(
         spec=spec,
         fixed=fixed,
         mass=float(model.body_mass.sum()),
         start=start,
-        drives=design_drives(description, model, data, wheels, loaded=settings.gain_rule == "loaded"),
+        drives=drives,
         wheel_radii={wheel.joint.name: wheel.radius for wheel in wheels},
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from support.mesh_files import RED, save_dae, saved, wedge
 from support.urdf import control, joint, link, mount, sensor, write_robot
 
 from sim_bridge import Batch, SimBridgeError, Simulation, limits
@@ -90,6 +91,23 @@ def test_a_mesh(tmp_path, size, triangles, message):
     sparse(tmp_path / "big.stl", size, bytes(80) + triangles.to_bytes(4, "little"))
     sim, path = Simulation(), write_robot(tmp_path, link("a", '<mesh filename="big.stl"/>'))
     with refused(message):
+        sim.spawn(path)
+
+
+def test_a_dae_whose_nodes_multiply(tmp_path):
+    nodes = "".join(f'<node id="x{n + 1}">' + 2 * f'<instance_node url="#x{n}"/>' + "</node>" for n in range(40))
+    dae = save_dae(tmp_path / "a.dae", [('<instance_node url="#x40"/>', RED)])
+    library = f'<library_nodes><node id="x0"/>{nodes}</library_nodes>'
+    dae.write_text(dae.read_text().replace("<scene>", f"{library}<scene>"))
+    sim, path = Simulation(), write_robot(tmp_path, link("a", '<mesh filename="a.dae"/>'))
+    with refused("100,000 nodes"):
+        sim.spawn(path)
+
+
+def test_a_mesh_scaled_out_of_all_proportion(tmp_path):
+    saved(wedge(), tmp_path / "a.stl")
+    sim, path = Simulation(), write_robot(tmp_path, link("a", '<mesh filename="a.stl" scale="1 1 1e15"/>'))
+    with refused("limit of 1,000,000 m"):
         sim.spawn(path)
 
 
