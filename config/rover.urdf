@@ -111,7 +111,7 @@
 
   <link name="rail_link">
     <visual>
-      <origin xyz="0 0 0.1"/><geometry><box size="0.015 0.04 0.2"/></geometry><material name="steel"/>
+      <origin xyz="0 0 0.085"/><geometry><box size="0.015 0.04 0.17"/></geometry><material name="steel"/>
     </visual>
   </link>
   <joint name="rail_joint" type="fixed">
@@ -228,7 +228,11 @@
 
   <isaac>
     <sensor name="lidar_link" type="lidar">
-      <topic>points</topic><sensor_dimension_num>3</sensor_dimension_num><config>HESAI_XT32_SD10</config>
+      <topic>points</topic><sensor_dimension_num>3</sensor_dimension_num>
+      <!-- It looks steeply down, to see the low boxes from close by. -->
+      <profile>
+        <rows>40</rows><vertical_deg>-33 12</vertical_deg><columns>1024</columns><range_m>0.2 50</range_m>
+      </profile>
     </sensor>
     <sensor name="laser_link" type="lidar">
       <topic>scan</topic><sensor_dimension_num>2</sensor_dimension_num><config>SICK_TIM781</config>

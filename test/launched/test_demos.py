@@ -63,12 +63,12 @@ def test_tf2_resolves_every_frame_and_sensor_msgs_py_reads_the_cloud(graph):
 
 def test_readme_commands_close_the_gripper_and_fire_the_thruster(graph):
     commands = re.findall(r"^ros2 topic pub .*$", (ROOT / "README.md").read_text().replace("\\\n", ""), re.MULTILINE)
-    graph.launch(xyz="0.7 0 0")
+    graph.launch(xyz="0.75 0 0")
     grip = graph.listen(f"{ROVER}/lift_link/gripper_link/gripper_state", "sim_bridge_msgs/GripperState", latched=True)
     truth = graph.listen("/rover/ground_truth", "nav_msgs/Odometry", keep=1)
     for ending, done in (
         ("/toggle ", lambda: grip and grip[-1].held_body == "red_box"),
-        ("/cmd_vel ", lambda: position(truth[-1])[0] > 0.8),
+        ("/cmd_vel ", lambda: position(truth[-1])[0] > 0.85),
         ("/force ", lambda: truth[-1].twist.twist.linear.x > 0.7),
     ):
         process = graph.start(*shlex.split(next(command for command in commands if ending in command), comments=True))

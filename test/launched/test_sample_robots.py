@@ -188,8 +188,10 @@ def test_topic_based_plugin_in_another_process_drives_isaac_diffbot(graph, share
     settings = ["--ros-args", "--params-file", folder / "controllers.yaml", "-p", "use_sim_time:=true"]
     graph.start("ros2", "run", "robot_state_publisher", "robot_state_publisher", tmp_path / "remote.urdf")
     graph.start("ros2", "run", "controller_manager", "ros2_control_node", *settings)
-    graph.finish(
-        "ros2", "run", "controller_manager", "spawner", "diff_drive_controller", "--controller-manager-timeout", 60
-    )
+    spawn = ("ros2", "run", "controller_manager", "spawner", "--controller-manager-timeout", 60)
+    graph.finish(*spawn, "joint_state_broadcaster")
+    states = graph.listen("/joint_states", "sensor_msgs/JointState", keep=1)
+    graph.wait(lambda: states and np.isfinite(states[-1].position).all())  # until then, the controller would fail
+    graph.finish(*spawn, "diff_drive_controller")
     truth = graph.listen("/diffbot/ground_truth", "nav_msgs/Odometry", keep=1)
     steer(graph, "/diff_drive_controller/cmd_vel", truth, lambda: position(truth[-1])[0] > 0.5, linear=0.4)

@@ -39,7 +39,7 @@ class Process(subprocess.Popen):
         self._log = log
         with log.open("w") as file:
             super().__init__(
-                list(map(str, command)),
+                ["env", "--default-signal=INT", *map(str, command)],  # a background job would ignore it
                 env=environment,
                 cwd=log.parent,
                 stdout=file,
