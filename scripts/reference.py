@@ -38,8 +38,8 @@ Devices are declared in an `<isaac>` block directly under `<robot>`. `name` is t
 </isaac>
 ```
 
-In the tables, `image/width` means `<width>` inside `<image>`. Several numbers are separated by spaces. A bad value is an
-error with its file and line. An unknown tag is a warning that names the nearest known one."""
+In the tables, `image/width` means `<width>` inside `<image>`. Several numbers are separated by spaces. A bad value is
+an error with its file and line. An unknown tag is a warning that names the nearest known one."""
 
 _SETTINGS_INTRODUCTION = """\
 A config file holds the settings of a run, among them a list of robots. `Simulation.spawn` takes a robot's settings as
@@ -130,7 +130,7 @@ def pages() -> dict[str, str]:
         tags.append(section(f'`<sensor type="{kind}">`', sensor.Settings, without=base))
     tags += [section(f"`<{kind}>`", actuator.Settings) for kind, actuator in ACTUATOR_TYPES.items()]
     tags.append(section("Lidar profile", LidarProfile))
-    groups = {"Run": RunSettings, "Robot": RobotSettings, "Joint": JointSettings}
+    groups: dict[str, type[Settings]] = {"Run": RunSettings, "Robot": RobotSettings, "Joint": JointSettings}
     settings = [section(title, model, is_xml=False) for title, model in groups.items()]
     return {
         "tags.md": "\n\n".join([_NOTICE, "# Device tags", _TAGS_INTRODUCTION, *tags]) + "\n",

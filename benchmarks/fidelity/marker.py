@@ -54,7 +54,7 @@ def check(plots: Path) -> Iterator[Result]:
         for name, distortion in LENSES.items():
             sim, random = Simulation(Path(folder, "world.xml")), np.random.default_rng(0)
             robot = spawn(sim, cameras(distortion=distortion), fixed=True)
-            errors = []
+            errors: list[tuple[Any, ...]] = []
             for _ in range(VIEWS):
                 facing = Rotation.from_euler("xyz", random.uniform(-1, 1, 3) * (180, 25, 25), degrees=True)
                 R_WL = facing * Rotation.from_euler("yz", random.uniform(-1, 1, 2) * (15, 25), degrees=True)
@@ -67,7 +67,7 @@ def check(plots: Path) -> Iterator[Result]:
                     errors.append(
                         (np.linalg.norm(centre_C - true_C), abs(measured - centre_C[2]), abs(measured - true_C[2]))
                     )
-            position, agreement, exactness = 1e3 * np.transpose(errors or [[np.nan] * 3])
+            position, agreement, exactness = 1e3 * np.array(errors or [(np.nan,) * 3]).T
             yield Result(f"{name}: views of {VIEWS} in which it is found", len(errors), "", above=VIEWS - 1)
             yield Result(f"{name}: error of its position, median", float(np.median(position)), "mm")
             yield Result(f"{name}: error of its position, worst", position.max(), "mm", below=10)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from kiss_icp.config import KISSConfig
+from kiss_icp.config import load_config
 from kiss_icp.kiss_icp import KissICP
 
 from benchmarks import scenes
@@ -13,13 +13,13 @@ from benchmarks.fidelity import route
 from benchmarks.fidelity.results import Result, new_plot, save_plot
 from sim_bridge import SimBridgeError, Simulation
 
-CORNERS = np.array([(-3, -8), (3, -8), (3, 8), (-3, 8)])
-SPEED_M_S, MAX_RANGE_M = 1.0, 50.0
+CORNERS = np.array([(-3, -8.5), (3, -8.5), (3, 8.5), (-3, 8.5)])
+SPEED_M_S = 1.0
 EIGHT_PERIOD_S, EIGHTS = 6.0, 3
 _EIGHT_SWING_RAD = 2.405
 """A heading that swings by the first zero of Bessel's J0 closes a figure of eight."""
 _WHEEL_RADIUS_M, _HALF_TRACK_M = 0.1, 0.2
-_LOOK_AHEAD_POINTS, _MOST_SCANS = 6, 1500
+_LOOK_AHEAD_POINTS, _MOST_SCANS = 6, 800
 
 Driver = Callable[[float, np.ndarray], tuple[float, float] | None]
 """From the time and the base's 4x4 pose: the speed and the rate of turn, or None at the end."""
@@ -42,7 +42,7 @@ class Track:
 
 
 def follow(points: np.ndarray) -> Driver:
-    """Pure pursuit."""
+    """Steers toward a point ahead on the route, and slows down to turn."""
     reached = 0
 
     def driver(time: float, X_WB: np.ndarray) -> tuple[float, float] | None:
@@ -51,8 +51,8 @@ def follow(points: np.ndarray) -> Driver:
         if reached >= len(points) - 2:
             return None
         x, y = (points[min(reached + _LOOK_AHEAD_POINTS, len(points) - 1)] - X_WB[:2, 3]) @ X_WB[:2, :2]
-        speed = SPEED_M_S * min(time, 1)
-        return speed, 2 * speed * y / max(x * x + y * y, 0.25)
+        bearing = np.arctan2(y, x)
+        return SPEED_M_S * min(time, 1) * max(np.cos(bearing), 0), np.clip(3 * bearing, -1.5, 1.5)
 
     return driver
 
@@ -73,10 +73,12 @@ def drive(driver: Driver, xy: np.ndarray, yaw: float) -> dict[str, Track]:
     def pose(link: str) -> np.ndarray:
         return np.block([[rover.link(link).rotation, rover.link(link).position[:, np.newaxis]], [0, 0, 0, 1]])
 
-    config = KISSConfig(data={"max_range": MAX_RANGE_M}, mapping={"voxel_size": MAX_RANGE_M / 100})
+    config = load_config(None)
+    config.registration.max_num_threads = 1
     timed, untimed = KissICP(config), KissICP(config)
     sim.step(500)
-    X_WS0, start_s, rows = pose("lidar_link"), sim.time, []
+    X_WS0, start_s = pose("lidar_link"), sim.time
+    rows: list[list[np.ndarray]] = []
     for _ in range(_MOST_SCANS):
         true = []
         for _ in range(10):
