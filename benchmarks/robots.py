@@ -123,14 +123,13 @@ def _wheel_radii(robot: Robot) -> dict[str, float]:
 
 
 def start_seconds(description: Path) -> list[tuple[float, float]]:
-    """Wall and CPU time from a process's start to its first step: with an empty cache, and then again."""
+    """Wall and CPU time from a process's start to its first step: with no mesh or kernel cached, and then again."""
     times = []
     with tempfile.TemporaryDirectory() as cache:
+        caches = os.environ | {"SIM_BRIDGE_CACHE": cache, "NUMBA_CACHE_DIR": cache}
         for _ in range(2):
             start = time.perf_counter()
-            cpu = subprocess.check_output(
-                [sys.executable, "-c", _FIRST_STEP, description], env=os.environ | {"SIM_BRIDGE_CACHE": cache}
-            )
+            cpu = subprocess.check_output([sys.executable, "-c", _FIRST_STEP, description], env=caches)
             times.append((time.perf_counter() - start, float(cpu)))
     return times
 

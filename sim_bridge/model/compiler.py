@@ -1,5 +1,7 @@
 """Compiles specs, and turns what MuJoCo has to say into this package's errors and log."""
 
+import warnings
+
 import mujoco
 
 from sim_bridge.files import Place
@@ -15,6 +17,11 @@ def one_line(error: Exception) -> str:
 
 def compile_spec(spec: mujoco.MjSpec, place: Place) -> mujoco.MjModel:
     try:
-        return spec.compile()
+        with warnings.catch_warnings(record=True) as raised:
+            warnings.simplefilter("always")
+            model = spec.compile()
     except (ValueError, mujoco.FatalError) as error:
         raise place.error(f"MuJoCo cannot build this: {one_line(error)}") from None
+    for each in raised:
+        log.warning("%s: MuJoCo: %s", place, each.message)
+    return model

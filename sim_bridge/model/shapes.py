@@ -77,7 +77,11 @@ class ShapeBuilder:
     def _visual_forms(self, link: Link, shape: Shape) -> Iterator[dict[str, Any]]:
         """As in RViz, a mesh's own colours win over the URDF's material."""
         material = shape.material
-        image = meshes.load_texture(material.texture) if material.texture else None
+        try:
+            image = meshes.load_texture(material.texture) if material.texture else None
+        except SimBridgeError as error:
+            self._notes.add("warning", link.place, f"a texture of link '{link.name}' is left out: {error}")
+            image = None
         rgba = material.rgba or (_GREY if image is None else (1, 1, 1, 1))
         if not (isinstance(shape.geometry, Mesh) and shape.file):
             look = self._textured(image, material.texture, cube=True)
@@ -107,7 +111,7 @@ class ShapeBuilder:
             size = [geometry.radius, geometry.length / 2]
         if not min(size):
             outcome = f"is made {_THINNEST_M * 1000:g} mm thick" if max(size) else "is left out"
-            self._notes.add("repair", shape.place, f"a shape of link '{link.name}' has a size of 0, and {outcome}.")
+            self._notes.add("repair", link.place, f"a shape of link '{link.name}' has a size of 0, and {outcome}.")
         if max(size):
             yield {"type": kind, "size": [max(half, _THINNEST_M / 2) for half in size] + [0] * (3 - len(size))}
 

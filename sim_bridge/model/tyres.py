@@ -39,8 +39,10 @@ def let_skids_slide(
     """
     driven = {each.name for each in description.components("joint") if each.commands}
     driven |= {name for name, joint in description.joints.items() if joint.mimic and joint.mimic.joint in driven}
-    driven |= {wheel.joint.name for wheel in wheels}
     steering = {name for name in driven if description.joints[name].is_scalar and abs(data.joint(name).xaxis[2]) > 0.9}
+    # Where nothing steers, an idle ball on one hinge is a caster that its file could not give a ball joint.
+    may_have_balls = not steering and any(wheel.joint.name in driven for wheel in wheels)
+    driven |= {wheel.joint.name for wheel in wheels if not (may_have_balls and _is_ball(model, wheel))}
     low = min(wheel.bottom + _SKID_CLEARANCE * wheel.radius for wheel in wheels)
     for link in description.links.values():
         motors = driven.intersection(description.above[each].name for each in description.chains[link.name][1:])
@@ -87,7 +89,7 @@ def fit_tyre(
         inertia = _ROLLER_INERTIA * model.body_mass.sum() * wheel.radius**2
         _add_rollers(first.parent, X_LT, X_WT, wheel.radius, grip_W, friction, inertia)
         notes.add("info", link.place, f"link '{link.name}' grips in one direction only, so it gets free rollers.")
-    elif wheel.has_rollers or any(model.geom_type[geom] == _GEOM.mjGEOM_SPHERE for geom in wheel.geoms):
+    elif wheel.has_rollers or _is_ball(model, wheel):
         for geom in wheel.geoms:
             _cushion(geoms[geom])
         return
@@ -98,6 +100,10 @@ def fit_tyre(
         _add_shape(first.parent, X_LT, _GEOM.mjGEOM_CYLINDER, [SHOULDER * wheel.radius, half_width, 0], friction)
     for geom in wheel.geoms:
         geoms[geom].contype = geoms[geom].conaffinity = 0
+
+
+def _is_ball(model: mujoco.MjModel, wheel: Wheel) -> bool:
+    return not wheel.has_rollers and any(model.geom_type[geom] == _GEOM.mjGEOM_SPHERE for geom in wheel.geoms)
 
 
 def _add_rollers(

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import mujoco
@@ -18,7 +19,8 @@ _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), np.zeros_like(_ANGL
 _BALL = np.concatenate(
     [_CIRCLE * np.cos(tilt) + [0, 0, np.sin(tilt)] for tilt in np.linspace(-np.pi / 2, np.pi / 2, 17)]
 )
-_HINGES = ("continuous", "revolute")
+_MOST_JOINTS_TO_A_WHEEL = 5
+"""Its own included. A leg with a wheel has no more, and an arm with a round wrist has."""
 _FEWEST_ROLLERS = 4
 _ROUND = 0.94
 """A wheel reaches at least this share of its radius in every direction."""
@@ -46,20 +48,10 @@ def find_wheels(description: Description, model: mujoco.MjModel, data: mujoco.Mj
     if not model.ngeom:
         return []
     floor = min(outline(model, data, geom)[:, 2].min() for geom in range(model.ngeom))
-    wheels: list[Wheel] = []
-    rollers: set[str] = set()
-    from_the_root = [description.above[link] for link in list(description.links)[1:]]
-    free = [each for each in from_the_root if each.type in _HINGES and each.upper - each.lower >= 4 * math.pi]
-    on_hub: dict[str, list[Joint]] = {}
-    for joint in free:
-        on_hub.setdefault(description.anchor(joint.parent)[0], []).append(joint)
-    for joint in free:
-        if joint.name in rollers:
-            continue
+    wheels = []
+    for joint, carried in _axles(description):
         index = model.joint(joint.name).id
         axis, anchor = data.xaxis[index], data.xanchor[index]
-        carried = on_hub.get(joint.child, [])
-        carried = carried if len(carried) >= _FEWEST_ROLLERS else []
         bodies = [model.body(body_name(each.child)).id for each in (joint, *carried)]
         geoms = np.flatnonzero(np.isin(model.body_weldid[model.geom_bodyid], bodies))
         if abs(axis[2]) > 0.5 or not geoms.size:
@@ -75,8 +67,30 @@ def find_wheels(description: Description, model: mujoco.MjModel, data: mujoco.Mj
         reaching = (geom for geom, each in outlines.items() if np.hypot(*each.T[:2]).max() > SHOULDER * radius)
         span = (tread.min(), tread.max())
         wheels.append(Wheel(joint, radius, span, anchor[2] - radius, tuple(reaching), has_rollers=bool(carried)))
-        rollers.update(each.name for each in carried)
     return wheels
+
+
+def _axles(description: Description) -> Iterator[tuple[Joint, list[Joint]]]:
+    """The joints that could be a wheel's by their place in the tree, each with those of its rollers."""
+
+    def turns_freely(joint: Joint) -> bool:
+        return joint.type in ("continuous", "revolute") and joint.upper - joint.lower >= 4 * math.pi
+
+    beyond: dict[str, list[Joint]] = {}
+    for joint in description.joints.values():
+        if joint.type != "fixed":
+            beyond.setdefault(description.anchor(joint.parent)[0], []).append(joint)
+    level = beyond.get(description.root, [])
+    for _ in range(_MOST_JOINTS_TO_A_WHEEL):
+        further = []
+        for joint in level:
+            carried = beyond.get(joint.child, [])
+            are_rollers = len(carried) >= _FEWEST_ROLLERS and all(map(turns_freely, carried))
+            if turns_freely(joint) and (are_rollers or not carried):
+                yield joint, carried
+            else:
+                further += carried
+        level = further
 
 
 def along(origin: Array, axis: Array) -> Pose:

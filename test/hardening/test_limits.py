@@ -111,10 +111,12 @@ def test_a_mesh_scaled_out_of_all_proportion(tmp_path):
         sim.spawn(path)
 
 
-def test_a_huge_texture_costs_only_its_visual(tmp_path, caplog):
+def test_a_huge_texture_is_left_out(tmp_path, caplog):
     Image.new("1", (limits.MAX_IMAGE_SIDE + 1, 2)).save(tmp_path / "big.png")
     paint = '<material name="m"><texture filename="big.png"/></material></visual>'
-    Simulation().spawn(write_robot(tmp_path, link("a", '<sphere radius="1"/>').replace("</visual>", paint)))
+    sim = Simulation()
+    sim.spawn(write_robot(tmp_path, link("a", '<sphere radius="1"/>', solid=False).replace("</visual>", paint)))
+    assert sim.model.body("robot/a").geomnum == 1
     assert "the limit is 8192 a side" in caplog.text
 
 

@@ -133,7 +133,7 @@ def test_shapes_of_zero_size_load(tmp_path, caplog, shape):
     sim = Simulation()
     sim.spawn(write_robot(tmp_path, link("sheet", shape, mass=1)))
     sim.step(100)
-    assert "link 'sheet' has a size of 0" in caplog.text
+    assert caplog.text.count("link 'sheet' has a size of 0") == 1
 
 
 @pytest.mark.parametrize(

@@ -99,6 +99,7 @@ def test_sensors_see_a_large_stl_an_ascii_one_and_a_mere_visual(tmp_path, around
     saved(ring, tmp_path / "ring.stl", file_type=file_type)
     sim = Simulation()
     sim.spawn(write_robot(tmp_path, link("ring", mesh("ring.stl"), mass=1, solid=solid)), fixed=True)
+    assert sim.model.mesh_facenum.max() == around**2
     assert_allclose(view_from_above(sim, tmp_path)[50, [20, 50]], [0.9, 1.0], atol=2e-3)
 
 

@@ -63,6 +63,25 @@ def test_a_caster_with_friction_drags_by_that_much_and_does_not_hop(tmp_path, ty
     assert pull == pytest.approx(0.2 * 10 * 9.81 / 3, rel=0.02)
 
 
+def test_a_ball_on_a_single_hinge_slides_as_a_caster(tmp_path):
+    ball = wheel("ball", -0.2, 0, '<sphere radius="0.02"/>', z=0.02 - RADIUS)
+    actuate = {"left": "velocity", "right": "velocity"}
+    assert_true_and_smooth(Vehicle(write_robot(tmp_path, BODY, pair(), ball), actuate=actuate).drive())
+
+
+@pytest.mark.parametrize(("before", "after"), [(5, 0), (0, 1)])
+def test_a_round_link_of_an_arm_that_lies_on_the_floor_is_no_wheel(tmp_path, caplog, before, after):
+    parts, parent = [link("base", box((0.2, 0.2, 0.2)), mass=10)], "base"
+    for index in range(before + 1 + after):
+        if index == before:
+            parts.append(wheel(f"l{index}", 0.3, 0, parent=parent))
+        else:
+            parts += [link(f"l{index}", mass=1), joint(f"l{index}", "revolute", parent, f"l{index}", lower=-1, upper=1)]
+        parent = f"l{index}"
+    assert not Vehicle(write_robot(tmp_path, *parts)).radii
+    assert "drags on the floor" not in caplog.text
+
+
 def test_a_swivel_caster_swings_round(tmp_path):
     fork = link("fork", mass=0.1, inertia=1e-4) + joint("fork", "continuous", "base", "fork", xyz=(-0.2, 0, 0))
     roller = wheel("caster", -0.03, 0, '<cylinder radius="0.03" length="0.02"/>', "fork", 0.03 - RADIUS)

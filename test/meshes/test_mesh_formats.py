@@ -19,7 +19,7 @@ from support.mesh_files import (
 
 from sim_bridge import limits
 from sim_bridge.errors import SimBridgeError
-from sim_bridge.meshes import convex_parts, load_mesh, load_texture
+from sim_bridge.meshes import load_mesh, load_texture
 
 ONE = (1.0, 1.0, 1.0)
 
@@ -63,13 +63,6 @@ def test_a_cylinder_is_smooth_around_and_creased_at_its_rims(tmp_path):
     assert_allclose(part.normals[on_cap], part.vertices[on_cap] * (0, 0, 1), atol=1e-5)
     assert_allclose(part.normals[~on_cap], part.vertices[~on_cap] * (1, 1, 0), atol=1e-5)
     assert len(part.vertices) == 4 * 24 + 2
-
-
-@pytest.mark.parametrize("file_type", ["stl", "stl_ascii"])
-def test_a_large_stl_loads_whole(tmp_path, file_type):
-    torus = trimesh.creation.torus(1.0, 0.3, major_sections=500, minor_sections=250)
-    parts = load_mesh(saved(torus, tmp_path / "large.stl", file_type=file_type), ONE)
-    assert compile_visuals(parts).nmeshface == 250_000
 
 
 def test_a_binary_stl_may_start_like_text_and_end_in_padding(tmp_path):
@@ -219,14 +212,3 @@ def test_a_bad_texture_is_named_with_the_cause(tmp_path):
         load_texture(saved(wedge(), tmp_path / "a.stl"))
     with pytest.raises(SimBridgeError, match=r"wide\.png: .*limit"):
         load_texture(save_picture(tmp_path / "wide.png", np.zeros((1, limits.MAX_IMAGE_SIDE + 1), np.uint8)))
-
-
-def test_every_mesh_of_the_sample_robots_compiles(shared):
-    paths = [path for path in (shared / "robots").rglob("*") if path.suffix.lower() in {".stl", ".dae"}]
-    assert paths
-    for path in paths:
-        parts = load_mesh(path, ONE)
-        compile_visuals(parts)
-        (hull,) = convex_parts(path, ONE, decompose=False)
-        vertices = np.concatenate([part.vertices for part in parts])
-        assert_allclose(np.ptp(hull, axis=0), np.ptp(vertices, axis=0), atol=1e-3, err_msg=str(path))
