@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INTERFACE_DEFINITIONS := $(wildcard sim_bridge_msgs/*/* sim_bridge/ros/interfaces/tf2_msgs/*/*)
-CPP_SOURCES = $(shell find sim_bridge_control -name '*.cpp' -o -name '*.hpp' -o -name '*.h')
+CPP_SOURCES = $(shell find sim_bridge_control benchmarks -name '*.cpp' -o -name '*.hpp' -o -name '*.h')
 
 .PHONY: env run test lint bench no-ros-sourced
 .NOTPARALLEL:

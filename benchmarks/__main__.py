@@ -36,9 +36,9 @@ def scans(worlds: dict[str, Path]) -> Iterator[Row]:
         yield Row(f"Its rays alone in `{name}`, against Embree", times + rays, bare.get("speedup_over_embree"))
 
 
-def real_time(worlds: dict[str, Path], gz: Path | None) -> Iterator[Row]:
+def real_time(worlds: dict[str, Path], prefix: Path | None, scratch: Path) -> Iterator[Row]:
     """Whole runs against Gazebo's."""
-    shares = []
+    shares, gz = [], gazebo.Gazebo.find(prefix, scratch)
     for name, is_whole in (*((name, True) for name in worlds), ("hall", False)):
         seconds = {"hall": 60, "statues": 30}.get(name, 20) if is_whole else 200
         run = node.listen(node.FOUR_SENSORS if is_whole else "/imu$", seconds, robot=node.ROVER, world=worlds[name])
@@ -48,7 +48,7 @@ def real_time(worlds: dict[str, Path], gz: Path | None) -> Iterator[Row]:
             yield Row(work, f"{run.peak_mb:.0f} MB", run.factor)
             continue
         topics = gazebo.FOUR_SENSORS if is_whole else ("/imu",)
-        factor, peak_mb = gazebo.measure(gz, name, topics, _GAZEBO_SECONDS) if gz else (None, None)
+        factor, peak_mb = gz.measure(name, topics, _GAZEBO_SECONDS) if gz else (None, None)
         theirs = f"{factor:.2f}" if factor else "Gazebo is not installed"
         yield Row(
             f"{work}, against Gazebo",
@@ -121,7 +121,7 @@ def main(
         worlds[third] = scenes.write(spec, Path(scratch))
         groups = {
             "scans": scans(worlds),
-            "real_time": real_time(worlds, gazebo.find(gazebo_prefix)),
+            "real_time": real_time(worlds, gazebo_prefix, Path(scratch)),
             "steps": steps(ros_setup),
             "scaling": scaling(),
             "demos": demos(Path(scratch)),

@@ -31,6 +31,10 @@ def started(
         try:
             yield process
         finally:
+            if process.stdin:  # which ends a listener
+                with suppress(BrokenPipeError, subprocess.TimeoutExpired):
+                    process.stdin.close()
+                    process.wait(5)
             for number in (signal.SIGINT, signal.SIGKILL):
                 with suppress(ProcessLookupError, subprocess.TimeoutExpired):
                     os.killpg(process.pid, number)

@@ -55,9 +55,10 @@ class World:
 
 
 def _read(path: Path) -> mujoco.MjSpec:
-    read_bytes(path)
+    content = read_bytes(path)
+    alias = str(path.absolute().with_suffix(".xml"))  # MuJoCo goes by the suffix
     try:
-        return mujoco.MjSpec.from_file(str(path.absolute()))
+        return mujoco.MjSpec.from_file(alias, include={alias: content})
     except (ValueError, mujoco.FatalError) as error:
         line = re.search(r"[Ll]ine(?: number)?[ =](\d+)", str(error))
         raise Place(str(path), int(line[1]) if line else None).error(

@@ -82,12 +82,12 @@ def test_claimed_joint_ignores_the_topic_and_non_finite_commands(graph, files):
     simulator = graph.run(*files, "--start-controllers", "direct")
     graph.await_controllers()
     states = graph.listen("/pendulum/joint_states", "sensor_msgs/JointState", keep=1)
-    graph.publish("/direct/commands", "std_msgs/Float64MultiArray", data=[0.5])
+    graph.repeat("/direct/commands", "std_msgs/Float64MultiArray", data=[0.5])
     graph.wait(lambda: states and states[-1].position[0] == pytest.approx(0.5))
     graph.publish("/pendulum/joint_command", "sensor_msgs/JointState", name=["hinge"], position=[2.0])
     graph.wait(lambda: "claimed by a controller" in simulator.output)
     for value in (math.inf, math.nan, -1e300):
-        graph.publish("/direct/commands", "std_msgs/Float64MultiArray", data=[value])
+        graph.repeat("/direct/commands", "std_msgs/Float64MultiArray", data=[value])
         graph.pass_time(states, 0.3)
         assert states[-1].position[0] == pytest.approx(0.5)
 

@@ -31,20 +31,27 @@ def await_joints(graph, states, goals, field="position", tolerance=0.01):
 
 
 @pytest.mark.parametrize(
-    ("name", "topic", "least_share"),
+    ("name", "topic", "wheel", "asked", "believed_radius", "true_speed"),
     [
-        ("demo_carlikebot", "/bicycle_steering_controller/reference", 0.3),  # its front wheels cannot roll
-        ("demo_diffbot", "/diffbot_base_controller/cmd_vel", 0.95),
-        ("gz_ackermann", "/ackermann_steering_controller/reference", 0.95),
-        ("gz_diff_drive", "/diff_drive_base_controller/cmd_vel", 0.95),
-        ("isaac_diffbot", "/diff_drive_controller/cmd_vel", 0.3),  # its file has a wrong wheel radius
+        # Its front wheels cannot roll, so the rear ones spin.
+        ("demo_carlikebot", "bicycle_steering_controller/reference", "virtual_rear_wheel_joint", 0.3, 0.05, 0),
+        # Its wheels are limited to 1 rad/s.
+        ("demo_diffbot", "diffbot_base_controller/cmd_vel", "left_wheel_joint", 0.012, 0.015, 0.012),
+        ("gz_ackermann", "ackermann_steering_controller/reference", "rear_left_wheel_joint", 0.3, 0.3, 0.3),
+        ("gz_diff_drive", "diff_drive_base_controller/cmd_vel", "left_wheel_joint", 0.3, 0.3, 0.3),
+        # Its wheels have a radius of 0.05 m.
+        ("isaac_diffbot", "diff_drive_controller/cmd_vel", "left_wheel_joint", 0.3, 0.19, 0.3 * 0.05 / 0.19),
     ],
 )
-def test_mobile_base_follows_a_velocity(graph, launch, name, topic, least_share):
-    launch(name)
+def test_mobile_base_follows_a_velocity(graph, launch, name, topic, wheel, asked, believed_radius, true_speed):
+    states = launch(name)
     truth = graph.listen("/it/ground_truth", "nav_msgs/Odometry")
-    steer(graph, topic, truth, lambda: position(truth[-1])[0] > 0.5, linear=0.3)
-    assert np.mean([each.twist.twist.linear.x for each in truth[-20:]]) > least_share * 0.3
+
+    def has_reached():
+        speeds = by_joint(states[-1], "velocity")[wheel] * believed_radius, truth[-1].twist.twist.linear.x
+        return speeds == pytest.approx((asked, true_speed), abs=0.03 * asked)
+
+    steer(graph, f"/{topic}", truth, lambda: states and has_reached(), linear=asked)
 
 
 @pytest.mark.parametrize(
@@ -56,14 +63,14 @@ def test_mobile_base_follows_a_velocity(graph, launch, name, topic, least_share)
 )
 def test_forwarded_positions_are_reached(graph, launch, name, controller, goals):
     states = launch(name)
-    graph.publish(f"/{controller}/commands", ARRAY, data=list(goals.values()))
+    graph.repeat(f"/{controller}/commands", ARRAY, data=list(goals.values()))
     await_joints(graph, states, goals)
 
 
 def test_effort_is_applied_at_the_timestep_that_its_rate_needs(graph, launch):
     states = launch("gz_cart_effort")
     assert "The timestep is 0.001 s" in graph.simulator.output
-    graph.publish("/effort_controller/commands", ARRAY, data=[20.0])
+    graph.repeat("/effort_controller/commands", ARRAY, data=[20.0])
     await_joints(graph, states, {"slider_to_cart": 20}, "effort")
     graph.wait(lambda: states[-1].velocity[0] > 0.1)
 
@@ -71,7 +78,7 @@ def test_effort_is_applied_at_the_timestep_that_its_rate_needs(graph, launch):
 def test_wrist_broadcasts_what_hangs_from_it(graph, launch):
     states = launch("demo_rrbot_ft_sensor")
     wrenches = graph.listen("/fts_broadcaster/wrench", "geometry_msgs/WrenchStamped")
-    graph.publish("/forward_position_controller/commands", ARRAY, data=[0.4, 0.3])
+    graph.repeat("/forward_position_controller/commands", ARRAY, data=[0.4, 0.3])
     await_joints(graph, states, {"joint1": 0.4, "joint2": 0.3})
     assert wrenches[-1].header.frame_id == "tool_link"
 
@@ -81,7 +88,7 @@ def test_gpio_echoes(graph, launch):
     states = graph.listen("/gpio_controller/gpio_states", "control_msgs/DynamicInterfaceGroupValues", keep=1)
     values = [interface("control_msgs/InterfaceValue")(interface_names=["vacuum"], values=[0.25])]
     kind = "control_msgs/DynamicInterfaceGroupValues"
-    graph.publish("/gpio_controller/commands", kind, interface_groups=["flange_vacuum"], interface_values=values)
+    graph.repeat("/gpio_controller/commands", kind, interface_groups=["flange_vacuum"], interface_values=values)
     graph.wait(lambda: states and list(states[-1].interface_values[-1].values) == [0.25])
 
 
@@ -89,7 +96,7 @@ def test_modes_switch_with_no_jump(graph, launch):
     states = launch(
         "demo_rrbot_multi_interface", start_controllers="joint_state_broadcaster,forward_position_controller"
     )
-    graph.publish("/forward_position_controller/commands", ARRAY, data=[0.6, -0.4])
+    graph.repeat("/forward_position_controller/commands", ARRAY, data=[0.6, -0.4])
     await_joints(graph, states, {"joint1": 0.6, "joint2": -0.4}, tolerance=1e-4)
     before = "forward_position_controller"
     for mode, field, reached in (("velocity", "velocity", 0.1), ("acceleration", "velocity", 0.3)):
@@ -101,7 +108,7 @@ def test_modes_switch_with_no_jump(graph, launch):
         if mode == "velocity":
             graph.pass_time(states, 0.3)
             assert list(states[-1].position) == pytest.approx([0.6, -0.4], abs=1e-3)
-        graph.publish(f"/{name}/commands", ARRAY, data=[0.1, 0.1])
+        graph.repeat(f"/{name}/commands", ARRAY, data=[0.1, 0.1])
         await_joints(graph, states, {"joint1": reached}, field)
         before = name
 
@@ -143,7 +150,8 @@ def test_go2_broadcasts_its_imu_and_its_makers_controllers_are_named(graph, laun
     graph.wait(
         lambda: (
             imu
-            and math.hypot(*(getattr(imu[-1].linear_acceleration, x) for x in "xyz")) == pytest.approx(9.81, abs=1e-3)
+            and math.hypot(*(getattr(imu[-1].linear_acceleration, x) for x in "xyz"))
+            == pytest.approx(9.81, abs=0.3)  # it has a bias
         )
     )
 
@@ -184,6 +192,7 @@ def test_topic_based_plugin_in_another_process_drives_isaac_diffbot(graph, share
     plugin = "<plugin>joint_state_topic_hardware_interface/JointStateTopicSystem</plugin>"
     plugin += '<param name="trigger_joint_command_threshold">-1</param>'
     before, _, rest = (folder / "robot.urdf").read_text().partition("<plugin>")
+    rest = rest.replace('"sum_wrapped_joint_states">true', '"sum_wrapped_joint_states">false')
     (tmp_path / "remote.urdf").write_text(before + plugin + rest.partition("</plugin>")[2])
     settings = ["--ros-args", "--params-file", folder / "controllers.yaml", "-p", "use_sim_time:=true"]
     graph.start("ros2", "run", "robot_state_publisher", "robot_state_publisher", tmp_path / "remote.urdf")

@@ -53,8 +53,8 @@ class Process(subprocess.Popen):
 
     def end(self):
         """Interrupts it, and kills whatever of its group is left."""
-        self.send_signal(signal.SIGINT)
-        with suppress(subprocess.TimeoutExpired):
+        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(self.pid, signal.SIGINT)
             self.wait(20)
         with suppress(ProcessLookupError):
             os.killpg(self.pid, signal.SIGKILL)
@@ -73,7 +73,7 @@ class Graph:
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._publishers, self._clients, self.actions = {}, {}, {}
-        self.simulator = None
+        self.simulator = self._timer = None
 
     def close(self):
         for process in reversed(self._processes):
@@ -143,6 +143,13 @@ class Graph:
             self._publishers[topic] = self.node.create_publisher(interface(kind), topic, 10)
             self.wait(self._publishers[topic].get_subscription_count)
         self._publishers[topic].publish(interface(kind)(**fields))
+
+    def repeat(self, topic, kind, **fields):
+        """Publishes until the next call, since stock controllers subscribe best-effort and may miss a first message."""
+        if self._timer:
+            self.node.destroy_timer(self._timer)
+        self.publish(topic, kind, **fields)
+        self._timer = self.node.create_timer(0.1, lambda: self.publish(topic, kind, **fields))
 
     def call(self, service, kind, **fields):
         """A name with no slash is one of the node's."""

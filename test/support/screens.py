@@ -29,4 +29,6 @@ def count_pixels(display, *, reddish=False, orange=False):
     """How many on the screen are that bright colour."""
     red, green, blue = np.moveaxis(np.array(ImageGrab.grab(xdisplay=display).convert("RGB"), float), 2, 0)
     is_bright = (red > 110) & (blue < 0.35 * red)
-    return int(np.sum(is_bright & ((reddish & (green < 0.33 * red)) | (orange & (abs(green / (red + 1) - 0.47) < 0.05)))))
+    return int(
+        np.sum(is_bright & ((reddish & (green < 0.33 * red)) | (orange & (abs(green / (red + 1) - 0.47) < 0.05))))
+    )

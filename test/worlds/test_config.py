@@ -62,3 +62,9 @@ def test_demo_runs_only_where_nothing_else_is_named(config):
     assert options.plan({"world": "scene.xml"}).requests == []
     with pytest.raises(SimBridgeError, match="--xacro-arg: 'a=b' should have the form NAME:=VALUE"):
         options.plan({"xacro_arg": ["a=b"]})
+
+
+@pytest.mark.parametrize("name", ["my scene.mjcf", "SCENE.XML"])
+def test_world_may_have_any_suffix_and_includes_what_is_beside_it(tmp_path, name):
+    (tmp_path / name).write_text(f'<mujoco><include file="{write_world(tmp_path, FLOOR).name}"/></mujoco>')
+    assert Simulation(tmp_path / name).model.geom(0).name == "floor"
