@@ -50,9 +50,9 @@ def scan(
 
 
 def _unpack(packed: Array, pattern: ScanPattern) -> Array:
-    values = np.empty(pattern.position.shape, np.float32)
-    _take(packed.ravel(), pattern.position.ravel(), values.ravel())
-    return values
+    values = np.empty(pattern.position.T.shape, np.float32)
+    _take(packed.ravel(), pattern.position.T.ravel(), values.ravel())
+    return values.T
 
 
 @kernel

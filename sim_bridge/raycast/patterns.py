@@ -18,7 +18,8 @@ _SPREAD_BITS = np.array([int(f"{cell:b}", 4) for cell in range(_CELLS)], np.uint
 class ScanPattern:
     """The rays of one scan, in the sensor's frame: azimuth 0 is +x, +π/2 is +y, and elevation rises toward +z.
 
-    Make one with `grid` or `free`. Every ray of a column is cast at the same moment.
+    Make one with `grid` or `free`. Every ray of a column is cast at the same moment. Arrays by row and column, a
+    scan's results too, lie in memory column after column: in time order.
     """
 
     directions: Array  # float32 (3, rows, columns), unit vectors
@@ -67,7 +68,8 @@ class ScanPattern:
             packed[:, axis] = directions[axis].take(rays).reshape(-1, LANES)
         position = np.empty(directions[0].size, np.uint32)
         position[rays] = np.arange(len(rays), dtype=np.uint32)
-        return cls(directions, packed, column_sets, column_set, position.reshape(directions.shape[1:]))
+        position = np.asfortranarray(position.reshape(directions.shape[1:]))
+        return cls(np.asfortranarray(directions), packed, column_sets, column_set, position)
 
 
 def _directions(elevations: Array, azimuths: Array) -> Array:

@@ -6,9 +6,6 @@ import numpy as np
 
 from sim_bridge.jit import kernel
 
-_STREAMS = 16
-"""Columns that are packed side by side: a cache line of each input row."""
-
 
 @kernel
 def follow_trail(trail: np.ndarray, first: float, pace: float, origins: np.ndarray, rotations: np.ndarray) -> None:
@@ -39,38 +36,25 @@ def pack_cloud(
     intensities: np.ndarray,
     directions: np.ndarray,
     column_s: float,
-    cursors: np.ndarray,
     floats: np.ndarray,
     words: np.ndarray,
 ) -> int:
-    """Writes the finite returns column by column, and counts them.
+    """Writes the finite returns in order, and counts them. The inputs are indexed by column, then row.
 
-    `floats` and `words` are one (rays, 5 or 6) array: x, y, z, intensity, ring and perhaps time. `cursors` is scratch.
+    `floats` and `words` are one (rays, 5 or 6) array: x, y, z, intensity, ring and perhaps time.
     """
-    rows, columns = ranges.shape
-    for column in range(columns):
-        cursors[column] = 0
-    for row in range(rows):
-        for column in range(columns):
-            cursors[column] += abs(ranges[row, column]) < np.float32(np.inf)
-    count = 0
-    for column in range(columns):
-        count, cursors[column] = count + cursors[column], count
-    is_timed = floats.shape[1] > 5
-    for first in range(0, columns, _STREAMS):
-        for row in range(rows):
-            for each in range(first, min(first + _STREAMS, columns)):
-                at = np.uint64(each)
-                distance = ranges[row, at]
-                if abs(distance) < np.float32(np.inf):
-                    point = np.uint64(cursors[at])
-                    cursors[at] += 1
-                    for axis in range(3):
-                        floats[point, axis] = distance * directions[axis, row, at]
-                    floats[point, 3], words[point, 4] = intensities[row, at], row
-                    if is_timed:
-                        floats[point, 5] = each * column_s
-    return count
+    count, last = np.uint64(0), floats.shape[1] - 1
+    for column in range(ranges.shape[0]):
+        time = np.float32(column * column_s)
+        for row in range(ranges.shape[1]):
+            distance = ranges[column, row]
+            x, y, z = directions[column, row, 0], directions[column, row, 1], directions[column, row, 2]
+            floats[count, 0], floats[count, 1], floats[count, 2] = distance * x, distance * y, distance * z
+            floats[count, 3] = intensities[column, row]
+            floats[count, last] = time  # the ring replaces it where there is no time
+            words[count, 4] = row
+            count += np.uint64(abs(distance) < np.float32(np.inf))
+    return int(count)
 
 
 @kernel
@@ -90,6 +74,4 @@ def warm_up() -> None:
     """Loads or compiles the lidars' kernels."""
     follow_trail(np.ones((1, 12)), 0.0, 0.0, np.empty((0, 3)), np.empty((0, 3, 3)))
     nothing = np.empty((0, 0), np.float32)
-    pack_cloud(
-        nothing, nothing, np.empty((3, 0, 0), np.float32), 0.0, np.empty(0, np.int64), nothing, nothing.view("u4")
-    )
+    pack_cloud(nothing, nothing, np.empty((0, 0, 3), np.float32), 0.0, nothing, nothing.view("u4"))

@@ -131,22 +131,15 @@ class Lidar(Sensor):
         )
         assert intensities is not None
         if self.settings.noise and not ideal:
-            noisy = ranges + np.float32(self.settings.noise) * self._noise(sample, ranges.shape)
+            noisy = ranges + np.float32(self.settings.noise) * self._noise(sample, ranges.T.shape).T
             ranges = np.where(np.isfinite(ranges), noisy.clip(near, far), ranges)
         if self._is_planar:
             azimuths, step = self.profile.azimuths()
             return ScanReading(stamp_ns / 1e9, ranges[0], intensities[0], float(azimuths[0]), step, column_ns / 1e9)
         points = np.empty(ranges.size, _TIMED_POINT if self._trail.size else _STILL_POINT)
         words = points.view(np.float32).reshape(ranges.size, -1)
-        count = kernels.pack_cloud(
-            ranges,
-            intensities,
-            pattern.directions,
-            column_ns / 1e9,
-            np.empty(columns, np.int64),
-            words,
-            words.view("u4"),
-        )
+        rays = np.ascontiguousarray(ranges.T), intensities.T, pattern.directions.T
+        count = kernels.pack_cloud(*rays, column_ns / 1e9, words, words.view("u4"))
         return CloudReading(stamp_ns / 1e9, points[:count])
 
     def reset(self, time_ns: int) -> None:
