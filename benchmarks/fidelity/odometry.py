@@ -13,7 +13,7 @@ from benchmarks.fidelity import route
 from benchmarks.fidelity.results import Result, new_plot, save_plot
 from sim_bridge import SimBridgeError, Simulation
 
-CORNERS = np.array([(-3, -8.5), (3, -8.5), (3, 8.5), (-3, 8.5)])
+CORNERS = np.array([(0, -7), (7, 0), (0, 7), (-7, 0)])
 SPEED_M_S = 1.0
 EIGHT_PERIOD_S, EIGHTS = 6.0, 3
 _EIGHT_SWING_RAD = 2.405
@@ -101,14 +101,14 @@ def drive(driver: Driver, xy: np.ndarray, yaw: float) -> dict[str, Track]:
 def check(plots: Path) -> Iterator[Result]:
     """No path is aligned with the truth, beyond starting at the same pose."""
     blocked = route.obstacles(scenes.hall().compile())
-    points = route.loop_through(blocked, CORNERS)
+    points = route.loop_through(blocked, CORNERS, around_m=5.0)
     dx, dy = points[_LOOK_AHEAD_POINTS] - points[0]
     loop = drive(follow(points), points[0], np.arctan2(dy, dx))
     yield Result("loop: length", loop["with time"].length, "m", above=50)
     for name, track in loop.items():
         target = 1 if name == "with time" else np.inf
         yield Result(f"loop, {name}: drift at the end", 100 * track.errors[-1] / track.length, "%", below=target)
-        yield Result(f"loop, {name}: largest error", 1e3 * track.errors.max(), "mm")
+        yield Result(f"loop, {name}: largest error", 100 * track.errors.max() / track.length, "%", below=target)
     turns = drive(figure_of_eight, np.zeros(2), 0.0)
     with_time, without = (1e3 * float(np.sqrt(np.mean(track.errors**2))) for track in turns.values())
     yield Result("fast turns, with time: RMS error", with_time, "mm")

@@ -22,9 +22,10 @@ def obstacles(model: mujoco.MjModel) -> np.ndarray:
     return blocked
 
 
-def loop_through(blocked: np.ndarray, corners: np.ndarray) -> np.ndarray:
-    """(n, 2) points that pass near each corner and end where they began, as far from obstacles as is cheap."""
+def loop_through(blocked: np.ndarray, corners: np.ndarray, *, around_m: float) -> np.ndarray:
+    """(n, 2) points that pass near each corner, keep that far from the origin, and end where they began."""
     fenced = np.pad(blocked[1:-1, 1:-1], 1, constant_values=True)  # or rows would join end to end
+    fenced |= np.hypot(*(np.indices(blocked.shape) * CELL_M - HALF_SIDE_M)) < around_m
     clearance = ndimage.distance_transform_edt(~fenced) * CELL_M
     cost = (_COMFORTABLE_M / clearance.clip(0.01, _COMFORTABLE_M)).ravel() ** 4
     width = blocked.shape[1]
