@@ -11,7 +11,7 @@ from sim_bridge.errors import SimBridgeError
 from sim_bridge.sensors import DepthCamera, Sensor
 from sim_bridge.topics import Topic
 
-_NEARBY_M = 10.0
+_NEARBY_M = 6.0
 _POINTS = {"Style": "Points", "Size (Pixels)": 2}
 
 

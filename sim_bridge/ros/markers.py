@@ -19,7 +19,7 @@ _RATE_HZ = 20.0
 _MOST_TRIANGLES = 50_000
 """In one message. Further meshes show as their bounding boxes."""
 _ENDLESS_PLANE_M = 50.0
-_PLANE_THICKNESS_M = 0.002
+_PLANE_THICKNESS_M = 1e-4
 _GEOM = mujoco.mjtGeom
 
 
@@ -94,7 +94,7 @@ def _primitive(model: mujoco.MjModel, geom: int) -> tuple[int, Array]:
 
 
 def _triangle_corners(model: mujoco.MjModel, geom: int) -> Array | None:
-    if model.geom_type[geom] not in (_GEOM.mjGEOM_MESH, _GEOM.mjGEOM_HFIELD):
+    if _GEOM(model.geom_type[geom]) not in (_GEOM.mjGEOM_MESH, _GEOM.mjGEOM_HFIELD):
         return None
     read = read_mesh if model.geom_type[geom] == _GEOM.mjGEOM_MESH else read_height_field
     mesh = read(model, model.geom_dataid[geom])

@@ -241,3 +241,17 @@ def test_namespaces_prefixes_remapping_and_qos_overrides(graph, tmp_path):
         "BEST_EFFORT"
     ]
     assert {"/a/robot_description", "/b/robot_description"} <= dict(graph.node.get_topic_names_and_types()).keys()
+
+
+def test_scenery_markers_have_the_worlds_shapes(graph):
+    graph.run("--paused")
+    scenery = graph.listen("/sim_bridge/scenery", "visualization_msgs/MarkerArray", latched=True)
+    markers = graph.wait(lambda: scenery)[0].markers
+    assert [*xyz(markers[1].pose.position), *xyz(markers[1].scale)] == pytest.approx([5.05, 0, 0.7, 0.1, 8.2, 1.4])
+    meshes = [each for each in markers if each.type == each.TRIANGLE_LIST]
+    corners = [
+        rotation(each.pose.orientation).apply(list(map(xyz, each.points))) + xyz(each.pose.position) for each in meshes
+    ]
+    assert sorted(each[:, 2].max() for each in corners) == pytest.approx(
+        [0.25, 0.5, 0.5], abs=1e-6
+    )  # a ramp, two cones
