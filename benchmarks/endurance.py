@@ -61,9 +61,7 @@ def soak(seconds: float) -> None:
     run = runs.listen(".", seconds)
     quarters = ", ".join(f"{np.median(part):.0f}" for part in np.array_split(run.resident_mb, 4))
     inexact = {topic: share for topic, share in run.delivered.items() if abs(share - 1) > 1e-9}
-    print(
-        f"{seconds:g} s at {run.factor:.1f} times real time: {quarters} MB; stamps that did not rise: {run.stale_stamps}"
-    )
+    print(f"{seconds:g} s at {run.factor:.1f} times real time: {quarters} MB; stale stamps: {run.stale_stamps}")
     print(f"{len(run.delivered) - len(inexact)} topics with exact counts; others: {inexact}")
 
 

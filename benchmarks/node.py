@@ -15,13 +15,15 @@ from sim_bridge.engine.core import Engine
 
 ROVER = scenes.FOLDER / "rover.urdf"
 FOUR_SENSORS = "/(points|image_raw|imu)$"
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+"""Or the listener would spend most of its time on fresh pages for each image."""
 _WARM_UP_SHARE = 0.2
 _LAST_MESSAGES_S = 0.5
 
 
 @dataclass(frozen=True)
 class Run:
-    """`factor` is the real-time factor after a warm-up. `delivered` is the share of its messages that each topic gave."""
+    """`factor` is the real-time factor after a warm-up. `delivered` is each topic's share of its messages."""
 
     factor: float
     delivered: dict[str, float]
@@ -40,7 +42,7 @@ def listen(pattern: str, seconds: float, **flags: object) -> Run:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
         simulator("--paused", f"--duration={seconds}", "--real-time-factor=0", *words) as process,
-        started(sys.executable, "-m", "benchmarks.listener", pattern, **pipes) as listener,
+        started(sys.executable, "-m", "benchmarks.listener", pattern, variables=_KEEP_MEMORY, **pipes) as listener,
     ):
         assert listener.stdout
         listener.stdout.readline()
@@ -75,7 +77,7 @@ def fleet_config(folder: Path, count: int) -> Path:
 
 
 def start_and_stop_s() -> tuple[float, float, float]:
-    """From starting the demo to its first `/clock`, with an empty cache and with a warm one; and from SIGINT to its end."""
+    """The demo's time to its first `/clock`, with an empty cache and with a warm one, and from SIGINT to its end."""
     times = []
     with tempfile.TemporaryDirectory() as cache:
         for _ in range(4):

@@ -1,4 +1,4 @@
-"""Steers the demo rover around obstacles, from its point cloud. Start `ros2 launch sim_bridge world.launch.py` first."""
+"""Steers the rover around obstacles, from its point cloud. Start `ros2 launch sim_bridge world.launch.py` first."""
 
 from contextlib import suppress
 

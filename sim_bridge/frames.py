@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
+_XYZW = np.array([1, 2, 3, 0])
 
 
 def rotation_from_rpy(rpy: ArrayLike) -> Array:
@@ -37,7 +38,7 @@ def rpy_from_rotation(rotation: Array) -> tuple[float, float, float]:
 
 def xyzw_from_wxyz(wxyz: Array) -> Array:
     """MuJoCo's order to ROS's, along the last axis."""
-    return wxyz[..., [1, 2, 3, 0]]
+    return wxyz.take(_XYZW, axis=-1)
 
 
 @dataclass(frozen=True, eq=False)

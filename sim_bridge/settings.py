@@ -5,13 +5,14 @@ checks and the reference pages all derive from that declaration.
 """
 
 import reprlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, get_args
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from sim_bridge.errors import suggest
@@ -76,6 +77,12 @@ def counted(*counts: int) -> BeforeValidator:
 
 _ONE_FOR_THREE = BeforeValidator(lambda items: items * 3 if len(items) == 1 else items)
 _LARGEST = 1e15
+_COMPARISONS = {
+    "gt": "greater than",
+    "ge": "greater than or equal to",
+    "lt": "less than",
+    "le": "less than or equal to",
+}
 
 Number = Annotated[float, Field(ge=-_LARGEST, le=_LARGEST)]
 NonNegative = Annotated[float, Field(ge=0, le=_LARGEST)]
@@ -124,17 +131,31 @@ def nested_settings(annotation: Any) -> type[Settings] | None:
     return next(filter(None, map(nested_settings, get_args(annotation))), None)
 
 
+def _bounds(declared: Any, *kinds: str) -> Iterator[str]:
+    """In words, wherever they are in a field or a type. Those that only keep numbers sane are left out."""
+    for kind in kinds:
+        if isinstance(bound := getattr(declared, kind, None), int | float) and abs(bound) < _LARGEST:
+            yield f"{_COMPARISONS[kind]} {bound:g}"
+    inner = [declared.annotation, *declared.metadata] if isinstance(declared, FieldInfo) else get_args(declared)
+    for each in inner:
+        yield from _bounds(each, *kinds)
+
+
 def _explain(model: type[Settings], details: ErrorDetails) -> str:
     keys, kind, value = details["loc"], details["type"], details["input"]
     name = ".".join(key for key in keys if isinstance(key, str) and "[" not in key) or "the content"
     if kind == "missing":
         return f"{name} is missing."
+    for key in keys[:-1]:
+        if key in model.model_fields:
+            model = nested_settings(model.model_fields[str(key)].annotation) or model
     if kind == "extra_forbidden":
-        for key in keys[:-1]:
-            if key in model.model_fields:
-                model = nested_settings(model.model_fields[str(key)].annotation) or model
         return f"'{keys[-1]}' is not a setting here. {suggest(str(keys[-1]), model.model_fields)}"
     cause = details["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if field := model.model_fields.get(name.rpartition(".")[2]):
+        lower, upper = set(_bounds(field, "gt", "ge")), set(_bounds(field, "lt", "le"))
+        if kind.startswith(("greater_than", "less_than")) and len(lower) == len(upper) == 1:
+            cause = f"it should be {lower.pop()} and {upper.pop()}"
     if kind in ("model_type", "dict_type"):
         cause = "it should hold named settings"
     if kind in ("float_parsing", "int_parsing") and "," in str(value):

@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Callable
 from typing import Any
 
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile
 from rclpy.qos_overriding_options import QoSOverridingOptions
@@ -45,7 +46,10 @@ class Endpoints:
     def publisher(self, name: str, kind: Any, *, depth: int = SMALL_DEPTH, latched: bool = False) -> Any:
         durability = DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE
         qos = QoSProfile(depth=1 if latched else depth, durability=durability)
-        self._publishers.append(self.node.create_publisher(kind, name, qos, qos_overriding_options=self._overriding()))
+        # Each default event handler would add to the cost of every look for callbacks.
+        events = PublisherEventCallbacks(use_default_callbacks=False)
+        options = {"qos_overriding_options": self._overriding(), "event_callbacks": events}
+        self._publishers.append(self.node.create_publisher(kind, name, qos, **options))
         return self._publishers[-1]
 
     def publisher_for(self, topic: Topic, *, latched: bool = False) -> Any:

@@ -5,6 +5,7 @@ from collections import deque
 from concurrent.futures import Executor, Future, wait
 from typing import Any
 
+from sim_bridge.ros import bulk
 from sim_bridge.ros.encoders import ENCODERS, Encoder, Measurement
 from sim_bridge.ros.endpoints import Endpoints
 from sim_bridge.sensors import Sensor
@@ -76,5 +77,5 @@ def _publish_in_turn(measurement: Measurement, outlets: _Outlets, before: Future
     if before:
         before.exception()
     for publisher, message in messages:
-        publisher.publish(message)
+        bulk.publish(publisher, message)
     return time.thread_time() - start

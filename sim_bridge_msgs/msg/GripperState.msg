@@ -7,5 +7,5 @@ uint8 HOLDING=2
 std_msgs/Header header
 uint8 state
 string held_body  # Empty unless HOLDING
-float64 force     # The load along the gripper's axis, in N
+float64 force     # The load's pull along the gripper's axis, in N
 float64 torque    # The load's torque, in N m

@@ -107,9 +107,10 @@ from launch_ros.substitutions import FindPackageShare
 def generate_launch_description():
     urdf = open({str(ROOT / "config/arm.urdf")!r}).read()
     arguments = {{"description_topic": "robot_description", "rviz": "false", "name": "mine"}}
+    publisher, world = "robot_state_publisher", [FindPackageShare("sim_bridge"), "/launch/world.launch.py"]
     return LaunchDescription([
-        Node(package="robot_state_publisher", executable="robot_state_publisher", parameters=[{{"robot_description": urdf}}]),
-        IncludeLaunchDescription([FindPackageShare("sim_bridge"), "/launch/world.launch.py"], launch_arguments=arguments.items()),
+        Node(package=publisher, executable=publisher, parameters=[{{"robot_description": urdf}}]),
+        IncludeLaunchDescription(world, launch_arguments=arguments.items()),
     ])
 """)
     graph.simulator = graph.start("ros2", "launch", tmp_path / "mine.launch.py")

@@ -24,7 +24,8 @@ LISTENER = """
 import rclpy, sensor_msgs.msg
 rclpy.init()
 node = rclpy.create_node("stalled")
-node.create_subscription(sensor_msgs.msg.Image, "/rover/Geometry/base_link/camera_link/image_raw", lambda _: print("got", flush=True), 5)
+topic = "/rover/Geometry/base_link/camera_link/image_raw"
+node.create_subscription(sensor_msgs.msg.Image, topic, lambda _: print("got", flush=True), 5)
 rclpy.spin(node)
 """
 

@@ -102,6 +102,7 @@ def test_demo_feels_gravity_carries_a_box_and_bumps_the_wall(graph):
     wrench = graph.listen(f"{pad}/wrench", "geometry_msgs/WrenchStamped", keep=1)
     truth = graph.listen("/rover/ground_truth", "nav_msgs/Odometry", keep=1)
     objects = graph.listen("/sim_bridge/objects", "visualization_msgs/MarkerArray", keep=1)
+    graph.wait(lambda: contact and grip and wrench and truth and objects)
     graph.pass_time(imu, 0.5)
     assert xyz(imu[-1].linear_acceleration) == pytest.approx((0, 0, 9.81), abs=0.01)
     assert (contact[-1].data, grip[-1].state) == (False, grip[-1].OPEN)

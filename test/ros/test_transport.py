@@ -105,6 +105,7 @@ def test_with_discovery_off_a_process_on_the_same_host_is_not_found(hosts, start
 
 
 def test_a_clean_exit_leaves_no_shared_memory_file(start):
+    others = set(Path("/dev/shm").iterdir())  # some ports are shared with every process on the machine
     subscriber = start("subscribe")
     publisher = start("publish", "--profile")
     assert_every_image_arrives(publisher, subscriber)
@@ -115,7 +116,7 @@ def test_a_clean_exit_leaves_no_shared_memory_file(start):
     for peer in (publisher, subscriber):
         peer.stop()
         assert peer.returncode == 0
-    assert [left for file in mapped for left in file.parent.glob(f"*{file.name}*")] == []
+    assert [left for file in mapped - others for left in file.parent.glob(f"*{file.name}*")] == []
 
 
 @pytest.fixture

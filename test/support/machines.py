@@ -1,7 +1,6 @@
 """Small actuated robots, for tests of control and of worlds."""
 
 import numpy as np
-
 from support.urdf import box, control, joint, link, write_robot
 
 G = 9.81

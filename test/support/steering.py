@@ -4,7 +4,6 @@ import numpy as np
 from geometry_msgs.msg import Twist, Vector3
 from rclpy.duration import Duration
 from std_msgs.msg import Header
-
 from support.graph import interface
 
 

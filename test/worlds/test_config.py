@@ -68,3 +68,10 @@ def test_demo_runs_only_where_nothing_else_is_named(config):
 def test_world_may_have_any_suffix_and_includes_what_is_beside_it(tmp_path, name):
     (tmp_path / name).write_text(f'<mujoco><include file="{write_world(tmp_path, FLOOR).name}"/></mujoco>')
     assert Simulation(tmp_path / name).model.geom(0).name == "floor"
+
+
+def test_value_out_of_range_gets_the_whole_range():
+    with pytest.raises(
+        SimBridgeError, match=r"is 2: it should be greater than or equal to 1e-06 and less than or equal to 1\."
+    ):
+        Simulation(timestep=2)

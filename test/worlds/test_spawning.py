@@ -118,7 +118,8 @@ def test_deleted_robots_and_old_models_are_freed(tmp_path):
 
 def test_world_with_its_own_actuators_and_keyframes_keeps_working(tmp_path):
     door = '<body name="door" pos="3 0 1"><joint name="swing"/><geom size="0.1"/></body>'
-    header = '<default><general ctrlrange="0 1" gear="2"/></default><actuator><position joint="swing" kp="50" kv="5"/></actuator>'
+    header = '<default><general ctrlrange="0 1" gear="2"/></default>'
+    header += '<actuator><position joint="swing" kp="50" kv="5"/></actuator>'
     sim = Simulation(write_world(tmp_path, FLOOR, door, header=header + '<keyframe><key qpos="1"/></keyframe>'))
     sim.data.ctrl[0] = 0.8
     hinge = sim.spawn(pendulum(tmp_path)).joint("hinge")
