@@ -29,7 +29,7 @@ class Counter:
     def __init__(self, node: Node, topic: str, kind: str) -> None:
         package, _, name = kind.split("/")
         self._type = getattr(importlib.import_module(f"{package}.msg"), name)
-        self._subscription = node.create_subscription(self._type, topic, print, 50 if "Image" in name else 5000)
+        self._subscription = node.create_subscription(self._type, topic, lambda _: None, 50 if "Image" in name else 5000)
         self._is_stamped = hasattr(self._type, "header")
         self._newest = (-1, 0)
         self.count = self.stale = 0
@@ -56,7 +56,7 @@ def main() -> None:
     time.sleep(_DISCOVERY_S)
     for publisher in publishers:
         publisher.publish(CIRCLE)
-    rclpy.spin_until_future_complete(node, pause.call_async(SetBool.Request(data=False)))
+    pause.call_async(SetBool.Request(data=False))  # spinning for the answer would take messages uncounted
     print("{}", flush=True)
     while True:
         is_asked = select.select([sys.stdin], [], [], _NAP_S)[0]
