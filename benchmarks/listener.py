@@ -29,7 +29,8 @@ class Counter:
     def __init__(self, node: Node, topic: str, kind: str) -> None:
         package, _, name = kind.split("/")
         self._type = getattr(importlib.import_module(f"{package}.msg"), name)
-        self._subscription = node.create_subscription(self._type, topic, lambda _: None, 50 if "Image" in name else 5000)
+        depth = 50 if name in ("Image", "PointCloud2") else 5000
+        self._subscription = node.create_subscription(self._type, topic, lambda _: None, depth)
         self._is_stamped = hasattr(self._type, "header")
         self._newest = (-1, 0)
         self.count = self.stale = 0

@@ -21,7 +21,7 @@ VALUES = {
     "world": "An MJCF scene",
     "demo": "rover or arm",
     "controllers": "A ros2_control parameter file",
-    "start_controllers": "Names, with spaces or commas between. By default, all in the file that can run together",
+    "start_controllers": "Names with spaces between, or []. By default, all in the file that can run together",
     "name": "The robot's name in topics",
     "namespace": "For the robot's controller manager, description and frames",
     "ground_truth_tf": "off, root or odom",
@@ -87,7 +87,7 @@ def _command_line(context: LaunchContext, given: dict[str, str]) -> list[str]:
         if name == "robot":
             words.append(value)
         elif name == "start_controllers":
-            words.append(f"{flag}={' '.join(_items(value))}")
+            words.append(f"{flag}={' '.join(_items(value))} ")  # with the space, [] means none
         elif name in VALUES:
             words.append(f"{flag}={value}")
         elif name in TRIPLES:

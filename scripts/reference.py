@@ -1,13 +1,17 @@
 #!/usr/bin/env python3
-"""Writes docs/tags.md and docs/settings.md from the settings' declarations."""
+"""Writes docs/tags.md and docs/settings.md from the settings' declarations, or into the folder that is given."""
 
 import inspect
+import os
+import sys
 import typing
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from pydantic.fields import FieldInfo
+
+os.environ["SIM_BRIDGE_DOCUMENTING"] = "1"
 
 from sim_bridge.actuators import ACTUATOR_TYPES
 from sim_bridge.config import JointSettings, RobotSettings, RunSettings
@@ -140,4 +144,4 @@ def pages() -> dict[str, str]:
 
 if __name__ == "__main__":
     for file_name, page in pages().items():
-        (DOCS / file_name).write_text(page, encoding="utf-8")
+        Path(sys.argv[1] if len(sys.argv) > 1 else DOCS, file_name).write_text(page, encoding="utf-8")

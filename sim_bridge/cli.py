@@ -1,5 +1,6 @@
 """The `sim_bridge` command. Bad input gets one message and exit code 2."""
 
+import gc
 import json
 import logging
 import sys
@@ -72,12 +73,16 @@ def run(
 
         standalone.ensure_interfaces()
         transport.prefer_large_messages()
+        gc.disable()  # imports make no garbage, and looking for some takes a tenth of a warm start
         from sim_bridge.ros import node
 
+        gc.freeze()
+        gc.enable()
         node.run(_flags(context, "rviz_config"), context.obj, interruption, rviz_config)
     except BaseException:
         if not interruption.has_come:  # libraries wrap a KeyboardInterrupt in errors of their own
             raise
+    gc.freeze()  # or the interpreter would take a second to sort out the compiler's objects
 
 
 @app.command()

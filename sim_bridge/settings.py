@@ -4,6 +4,7 @@ A setting is declared once, as a pydantic field whose docstring is its meaning. 
 checks and the reference pages all derive from that declaration.
 """
 
+import os
 import reprlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -27,7 +28,8 @@ class Settings(BaseModel):
         frozen=True,
         extra="forbid",
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
+        # Reading the fields' docstrings would take a tenth of a warm start. Only the reference pages need them.
+        use_attribute_docstrings="SIM_BRIDGE_DOCUMENTING" in os.environ,
         coerce_numbers_to_str=True,
         defer_build=True,
     )

@@ -29,6 +29,9 @@ PROGRAMS = {
 @pytest.fixture
 def workplace(tmp_path, monkeypatch):
     shutil.copytree(CONFIG, tmp_path / "config")
+    for page in PAGES:
+        for name, text in re.findall(r"`([\w.]+)`:\n\n```\w+\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL):
+            (tmp_path / name).write_text(text)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

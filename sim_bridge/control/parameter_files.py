@@ -9,12 +9,11 @@ from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node
 
 from sim_bridge import topics
-from sim_bridge.control import diff_drive
+from sim_bridge.control import diff_drive, timing
 from sim_bridge.engine.instance import Instance
 from sim_bridge.files import Place, read_bytes
 from sim_bridge.yaml_file import explained
 
-DEFAULT_RATE_HZ = 100
 _DEEPEST_NAME = 4
 
 
@@ -54,6 +53,7 @@ def write_ours(instance: Instance, drive: diff_drive.Translation | None, target:
     if drive:
         nodes[topics.join(instance.namespace, diff_drive.CONTROLLER)] = drive.parameters
         nodes[topics.join(instance.namespace, "controller_manager")] = {
+            "update_rate": timing.fitting_rate_hz(instance.carrier.step_ns),
             "joint_state_broadcaster.type": "joint_state_broadcaster/JointStateBroadcaster",
             f"{diff_drive.CONTROLLER}.type": "diff_drive_controller/DiffDriveController",
         }

@@ -11,9 +11,6 @@ from sim_bridge.model.names import scoped
 from sim_bridge.model.world import World
 from sim_bridge.stage import Stage
 
-_WORLD_ONLY = ("act", "history", "ctrl", "eq_active", "userdata", "plugin_state")
-"""Robots keep their share of these in their own records. The world's share comes first in each."""
-
 
 def compose(world: World, instances: Sequence[Instance]) -> mujoco.MjSpec:
     """Every root link is at the origin, so that the model does not depend on where robots start.
@@ -44,8 +41,7 @@ def compose(world: World, instances: Sequence[Instance]) -> mujoco.MjSpec:
 
 def carry_over(world: World, old: Stage, new: Stage, kept: Sequence[Instance]) -> None:
     """Copies the state of the world and of the robots that are in both stages."""
-    for name in _WORLD_ONLY:
-        size = getattr(world.data, name).size
+    for name, size in world.facts.state_sizes.items():
         getattr(new.data, name).flat[:size] = getattr(old.data, name).flat[:size]
     new.data.time = old.data.time
     before, after = (_rows(world, stage.model, kept) for stage in (old, new))
@@ -56,7 +52,7 @@ def carry_over(world: World, old: Stage, new: Stage, kept: Sequence[Instance]) -
 def _rows(world: World, model: mujoco.MjModel, kept: Sequence[Instance]) -> dict[str, np.ndarray]:
     """For each array of state, a mask of the rows that belong to the world or to those robots."""
     roots = [each.carrier.body_id(model, each.description.root) for each in kept]
-    bodies = np.isin(model.body_rootid, roots) | (np.arange(model.nbody) < world.model.nbody)
+    bodies = np.isin(model.body_rootid, roots) | (np.arange(model.nbody) < world.facts.bodies)
     dofs, mocaps = bodies[model.dof_bodyid], bodies[model.body_mocapid >= 0]
     return {
         "qpos": np.repeat(bodies[model.jnt_bodyid], np.diff([*model.jnt_qposadr, model.nq])),

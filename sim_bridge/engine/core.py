@@ -40,7 +40,7 @@ class Engine:
         self.record["physics"]["step_ns"] = self.step_ns
         self._address = address(self.record)
         self._time = self.record["physics"]["time_ns"]
-        self.adopt(self.compile([]), [])
+        self.adopt(Stage(self.world.compile()), [])
 
     @property
     def time_ns(self) -> int:

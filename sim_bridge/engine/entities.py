@@ -48,7 +48,7 @@ def list_entities(engine: Engine) -> dict[str, Entity]:
     """A robot hides a body of the world that has its name."""
     engine.refresh()
     stage, model = engine.stage, engine.stage.model
-    roots = {model.body(body).name: body for body in range(1, engine.world.model.nbody) if is_placeable(model, body)}
+    roots = {model.body(body).name: body for body in range(1, engine.world.facts.bodies) if is_placeable(model, body)}
     roots |= {name: instance.root for name, instance in engine.instances.items()}
     robots = {name for name, instance in engine.instances.items() if not is_object(instance.description)}
     return {

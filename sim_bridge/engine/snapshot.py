@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import mujoco
 import numpy as np
 
-from sim_bridge import _cache
 from sim_bridge.actuators import SurfaceGripper
 from sim_bridge.config import JointSettings, RobotSettings
 from sim_bridge.description.robot import Request
@@ -32,9 +30,9 @@ def save(engine: Engine, path: Path) -> None:
     header = Header(
         time_ns=engine.time_ns,
         step_ns=engine.step_ns,
-        gravity=engine.world.model.opt.gravity,
+        gravity=engine.world.facts.gravity,
         seed=engine.run.seed,
-        world=_fingerprint(engine.world.model),
+        world=engine.world.facts.fingerprint,
         world_file=engine.world.place.file,
         robots=tuple(map(_saved, instances)),
     )
@@ -73,11 +71,6 @@ def restore(engine: Engine, path: Path) -> None:
     engine.invalidate()
 
 
-def _fingerprint(model: mujoco.MjModel) -> str:
-    shapes = np.round(np.hstack([model.geom_pos, model.geom_size])[model.geom_dataid < 0], 6) + 0.0
-    return _cache.make_key(model.nq, model.nbody, model.geom_type.tolist(), shapes.tolist())[:16]
-
-
 def _saved(instance: Instance) -> SavedRobot:
     settings = instance.settings
     paths = tuple(path.absolute() for path in settings.package_paths)
@@ -109,12 +102,12 @@ def _part_states(instances: list[Instance]) -> dict[str, np.ndarray]:
 
 def _check_same_world(engine: Engine, header: Header, place: Place) -> None:
     world = engine.world
-    if header.world != _fingerprint(world.model):
+    if header.world != world.facts.fingerprint:
         raise place.error(f"it was saved in the world {header.world_file}, which differs from {world.place.file}.")
     if header.step_ns != engine.step_ns or header.time_ns % engine.step_ns:
         raise place.error(f"it was saved with a timestep of {header.step_ns / 1e9:g}, not {engine.step_ns / 1e9:g}.")
-    if header.gravity != tuple(world.model.opt.gravity):
-        raise place.error(f"it was saved with a gravity of {header.gravity}, not {world.model.opt.gravity.tolist()}.")
+    if header.gravity != world.facts.gravity:
+        raise place.error(f"it was saved with a gravity of {header.gravity}, not {world.facts.gravity}.")
 
 
 def _cast(engine: Engine, header: Header, place: Place) -> list[Instance]:

@@ -2,9 +2,12 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import mujoco
+import numpy as np
 
+from sim_bridge import _cache
 from sim_bridge.files import Place, read_bytes
 from sim_bridge.model.compiler import compile_spec, one_line
 from sim_bridge.model.contacts import ANY_ROBOT, WORLD_PRIORITY
@@ -14,6 +17,18 @@ _ARENA_BYTES = 512 * 2**20
 """Address space only: pages that no contact needs are never touched."""
 _AUTHORED_TIMESTEP, _AUTHORED_IMPRATIO = 1, 2
 """Bits of `MjSpec.authored.option`, in the order of mjOption's fields."""
+_OWN_STATE = ("act", "history", "ctrl", "eq_active", "userdata", "plugin_state")
+"""Robots keep their share of these in their own records. The world's share comes first in each."""
+
+
+class Facts(NamedTuple):
+    """What must be known of the world's own model, which is too large to keep."""
+
+    bodies: int
+    state_sizes: dict[str, int]
+    gravity: tuple[float, float, float]
+    fingerprint: str
+    """Tells one scene from another."""
 
 
 class World:
@@ -50,8 +65,19 @@ class World:
                 geom.conaffinity |= ANY_ROBOT
             if geom.priority > 0:
                 geom.priority += WORLD_PRIORITY
-        self.model = compile_spec(self.spec, self.place)
-        self.data = mujoco.MjData(self.model)
+
+    def compile(self) -> mujoco.MjModel:
+        """The world alone. Call it before reading `facts`."""
+        model = compile_spec(self.spec.copy(), self.place)
+        data = mujoco.MjData(model)
+        shapes = np.round(np.hstack([model.geom_pos, model.geom_size])[model.geom_dataid < 0], 6) + 0.0
+        self.facts = Facts(
+            bodies=model.nbody,
+            state_sizes={name: getattr(data, name).size for name in _OWN_STATE},
+            gravity=tuple(model.opt.gravity.tolist()),
+            fingerprint=_cache.make_key(model.nq, model.nbody, model.geom_type.tolist(), shapes.tolist())[:16],
+        )
+        return model
 
 
 def _read(path: Path) -> mujoco.MjSpec:

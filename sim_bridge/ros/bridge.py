@@ -1,6 +1,7 @@
 """An engine on a node: keeps the topics in line with the robots, and publishes what falls due as time passes."""
 
 import os
+import tempfile
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -104,8 +105,15 @@ class Bridge:
 
     def restore(self, path: Path) -> None:
         self.flush()
-        snapshot.restore(self.engine, path)
-        self.changed(restart=True)
+        with tempfile.TemporaryDirectory() as folder:
+            snapshot.save(self.engine, before := Path(folder, "before"))
+            snapshot.restore(self.engine, path)
+            try:
+                self.changed(restart=True)
+            except SimBridgeError:  # a robot that Python can have, and a node cannot
+                snapshot.restore(self.engine, before)
+                self.changed(restart=True)
+                raise
 
     def changed(self, *, restart: bool = False) -> None:
         """Call it at the start, and after any change to the engine other than a step or a command."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from rclpy.node import Node
 
-from sim_bridge.control import parameter_files
+from sim_bridge.control import parameter_files, timing
 from sim_bridge.errors import suggest
 from sim_bridge.files import Place
 
@@ -31,7 +31,7 @@ class ControllerParameters:
 
     @property
     def rate_hz(self) -> int:
-        rate = self._manager.get("update_rate", parameter_files.DEFAULT_RATE_HZ)
+        rate = self._manager.get("update_rate", timing.DEFAULT_RATE_HZ)
         if type(rate) is not int or not 0 < rate <= _HIGHEST_RATE_HZ:
             raise self.place.error(f"update_rate is {rate!r}: it should be a whole number of Hz, from 1 to 1000000.")
         return rate

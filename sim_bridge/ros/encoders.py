@@ -27,12 +27,11 @@ class Measurement:
 
     def __init__(self, sensor: Sensor, sample: Sample) -> None:
         self.sensor, self.sample = sensor, sample
-        self._readings: dict[bool, Any] = {}
+        self._reading: Any = None
 
-    def reading(self, *, ideal: bool = False) -> Any:
-        if ideal not in self._readings:
-            self._readings[ideal] = self.sensor.measure(self.sample, ideal=ideal)
-        return self._readings[ideal]
+    def reading(self) -> Any:
+        self._reading = self._reading or self.sensor.measure(self.sample, ideal=False)
+        return self._reading
 
 
 Encoder = Callable[[Measurement], Any]
@@ -73,13 +72,9 @@ def _imu(sensor: Any, role: str, frame: str) -> Encoder:
             angular_velocity_covariance=rotation,
         )
 
-    def encode(measurement: Measurement) -> bytes:
-        reading = measurement.reading(ideal=ideal)
-        values = np.concatenate([reading.lin_acc, reading.ang_vel, reading.orientation])
-        return stencil.fill(measurement.sample.time_ns, values)
-
-    stencil = Stencil(10, build)
-    return encode
+    stencil, places = Stencil(10, build), sensor.places(ideal=ideal)
+    order = np.concatenate([places.lin_acc, places.ang_vel, places.orientation])
+    return lambda measurement: stencil.fill(measurement.sample.time_ns, measurement.sample.values.take(order))
 
 
 def _magnetic_field(sensor: Any, role: str, frame: str) -> Encoder:

@@ -19,6 +19,7 @@ from sim_bridge.ros.pacing import Pacer
 from sim_bridge.ros.stencil import Stencil
 
 _LISTEN_EVERY_S = 0.004
+_LISTEN_FLAT_OUT_S = 0.01
 _LONGEST_LISTEN_S = 0.004
 """So that a flood of commands takes at most half of the time."""
 _TEND_EVERY_S = 0.02
@@ -136,7 +137,7 @@ class Player:
                 wait_s = 0.0
         except TimeoutException:
             pass
-        self._listen_at = time.perf_counter() + _LISTEN_EVERY_S
+        self._listen_at = time.perf_counter() + (_LISTEN_EVERY_S if self.pacer.factor else _LISTEN_FLAT_OUT_S)
 
     def _tend(self, *, is_still: bool) -> None:
         is_busy = self.bridge.tend(is_paused=is_still)

@@ -160,6 +160,10 @@ class Imu(Sensor):
             sample.time_ns, sample.values[: inertial.SAMPLE] if ideal else sample.values[inertial.SAMPLE :]
         )
 
+    def places(self, *, ideal: bool) -> ImuReading:
+        """In the shape of a reading, where each of its numbers is among a sample's values."""
+        return imu_reading(0, np.arange(inertial.SAMPLE) + (0 if ideal else inertial.SAMPLE))  # type: ignore[arg-type]
+
     def reseed(self, seed: int) -> None:
         super().reseed(seed)
         self.record["key"] = self.key

@@ -14,12 +14,13 @@ from sim_bridge.raycast import ScanPattern
 from sim_bridge.sensors import kernels
 from sim_bridge.sensors.lidar_profile import LidarProfile, find_profile
 from sim_bridge.sensors.sensor import Sample, Sensor, SensorSettings
-from sim_bridge.sensors.sight import Sight
+from sim_bridge.sensors.sight import Sight, View
 from sim_bridge.settings import NonNegative
 from sim_bridge.stage import Stage, configuration_arrays
 from sim_bridge.stepping import schedule
 from sim_bridge.stepping.native import table
 
+_BAND_MARGIN_RAD = 1e-3
 _LONGEST_SWEEP_NS = 1_000_000_000
 _STILL_POINT = np.dtype([("x", "f4"), ("y", "f4"), ("z", "f4"), ("intensity", "f4"), ("ring", "u2")], align=True)
 _TIMED_POINT = np.dtype(
@@ -125,7 +126,7 @@ class Lidar(Sensor):
             rotations_WS,
             near=near,
             far=far,
-            seen=view.seen,
+            seen=view.seen & ~self._out_of_view(sample.stage, view),
             carried=view.carried,
             carried_from=(view.X_WS.position, view.X_WS.rotation),
         )
@@ -153,6 +154,22 @@ class Lidar(Sensor):
 
     def state(self) -> dict[str, np.ndarray]:
         return super().state() | {"trail": self._trail}
+
+    def _out_of_view(self, stage: Stage, view: View) -> np.ndarray:
+        """A mask of its robot's shapes that lie wholly above or below its rays. If all do, they need no pass."""
+        geoms, hidden = np.flatnonzero(view.carried & view.seen), np.zeros_like(view.seen)
+        offsets_W = view.poses.geom_xpos[geoms] - view.X_WS.position
+        distances, radii = np.linalg.norm(offsets_W, axis=1) + 1e-12, stage.model.geom_rbound[geoms]
+        elevations = np.arcsin(np.clip(offsets_W @ view.X_WS.rotation[:, 2] / distances, -1, 1))
+        spreads = np.where(radii < distances, np.arcsin(np.minimum(radii / distances, 1)), np.inf)
+        hidden[geoms] = (elevations + spreads < self._band[0]) | (elevations - spreads > self._band[1])
+        return hidden
+
+    @cached_property
+    def _band(self) -> tuple[float, float]:
+        """Elevations between which all its rays are, in any pattern."""
+        elevations = [0.0, *self.profile.elevations(), *np.radians(self.profile.vertical_deg)]
+        return min(elevations) - _BAND_MARGIN_RAD, max(elevations) + _BAND_MARGIN_RAD
 
     @cached_property
     def _grid(self) -> ScanPattern:

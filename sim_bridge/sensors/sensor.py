@@ -1,8 +1,7 @@
 """What all sensors share: a schedule, a frame, a random stream, and the way from a sample to a reading."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -30,8 +29,7 @@ class SensorSettings(Settings):
     """x y z roll pitch yaw of the sensor in its link's frame, in metres and radians."""
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(NamedTuple):
     """The state that the loop copied when a sample was due. Any thread may turn it into a reading."""
 
     number: int
@@ -52,6 +50,7 @@ class Sensor(Device):
         super().__init__(carrier, tag, label)
         self.record = np.zeros((), self._layout)
         self.schedule = self.record["schedule"]
+        self._number, self._taken_ns = self.schedule["number"], self.schedule["taken_ns"]
         self.frame_id = tag.link
         self.reseed(carrier.seed)
         self._values = np.zeros(0)
@@ -76,9 +75,9 @@ class Sensor(Device):
 
     def sample(self) -> Sample | None:
         """The newest."""
-        number = int(self.schedule["number"])
+        number = self._number.item()
         if number and self._stage and (self._sample is None or self._sample.number != number):
-            self._sample = Sample(number, int(self.schedule["taken_ns"]), self._values.copy(), self._stage)
+            self._sample = Sample(number, self._taken_ns.item(), self._values.copy(), self._stage)
             self._readings = {}
         return self._sample
 

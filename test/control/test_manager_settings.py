@@ -33,6 +33,10 @@ def test_fitted_step_divides_every_period(rates, step_ns):
         assert (period_ns % step_ns, period_ns) == pytest.approx((0, 1e9 / rate), rel=1e-6)
 
 
+def test_rate_that_nobody_chose_gives_way_to_the_step():
+    assert [timing.fitting_rate_hz(step_ns) for step_ns in (2_000_000, 4_000_000, 1_851_852)] == [100, 50, 90]
+
+
 def test_step_that_does_not_divide_is_an_error_that_names_both():
     with pytest.raises(SimBridgeError, match=r"c\.yaml: update_rate is 1000 Hz, and the timestep of 0\.002 s"):
         timing.period_ns(1000, 2_000_000, Place("c.yaml"))

@@ -14,6 +14,7 @@ from support.machines import G, cart, pendulum
 from support.rover import CONFIG
 from support.urdf import actuator, link, mount, sensor, write_robot
 
+from sim_bridge import Simulation
 from sim_bridge.control.host import missing_packages
 
 STATES, COMMAND = (
@@ -102,6 +103,11 @@ def test_pause_reset_and_snapshots(graph, tmp_path):
     assert stamps(states) == sorted(set(stamps(states)))
     refused = graph.call("restore_snapshot", snapshot, path="absent")
     assert (refused.success, refused.message) == (False, "absent: cannot be read: No such file or directory.")
+    other = Simulation()
+    other.spawn(cart(tmp_path), name="n" * 300)
+    other.save(tmp_path / "long")
+    assert "ROS allows 247" in graph.call("restore_snapshot", snapshot, path="long").message
+    graph.pass_time(states, 0.1)
     assert graph.call("restore_snapshot", snapshot, path="up").success
     graph.wait(lambda: states[-1].position[0] == pytest.approx(1))
 

@@ -2,9 +2,9 @@
 
 import re
 import runpy
+import subprocess
+import sys
 from pathlib import Path
-
-import pytest
 
 from sim_bridge.actuators import ACTUATOR_TYPES
 from sim_bridge.sensors import SENSOR_TYPES
@@ -12,10 +12,10 @@ from sim_bridge.sensors import SENSOR_TYPES
 ROOT = Path(__file__).resolve().parents[2]
 
 
-@pytest.mark.parametrize("name", ["tags.md", "settings.md"])
-def test_the_generated_pages_are_current(name):
-    page = runpy.run_path(str(ROOT / "scripts" / "reference.py"))["pages"]()[name]
-    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == page, "run scripts/reference.py"
+def test_the_generated_pages_are_current(tmp_path):
+    subprocess.run([sys.executable, ROOT / "scripts" / "reference.py", tmp_path], check=True)
+    for name in ("tags.md", "settings.md"):
+        assert (ROOT / "docs" / name).read_bytes() == (tmp_path / name).read_bytes(), "run scripts/reference.py"
 
 
 def test_every_tag_has_a_row():
