@@ -64,10 +64,9 @@ def real_time(worlds: dict[str, Path], prefix: Path | None, scratch: Path) -> It
 
 def steps(ros_setup: Path | None) -> Iterator[Row]:
     """Steps against bare MuJoCo's."""
-    costs = stepping.step_us()
-    for suffix, work in (("", "`step(2000)`"), ("_singly", "`step(1)`")):
-        ours, bare = costs[f"ours{suffix}"], costs[f"bare{suffix}"]
-        yield Row(f"{work}, against `mj_step`", f"{ours:.1f} µs, {bare:.1f} µs", ours / bare, most=1.5)
+    for at_once in (stepping.SHORT_TURN, 1):
+        ours, bare = stepping.step_us(at_once)
+        yield Row(f"`step({at_once})`, against `mj_step`", f"{ours:.1f} µs, {bare:.1f} µs", ours / bare, most=1.5)
     work = "With `diff_drive_controller`, against `mj_step`"
     if ros_setup is None:
         yield Row(work, "needs --ros-setup", None, most=2.5)
@@ -76,8 +75,8 @@ def steps(ros_setup: Path | None) -> Iterator[Row]:
     with started(
         *command, variables={"LD_LIBRARY_PATH": ""}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as process:
-        costs = json.loads(process.communicate()[0].splitlines()[-1])
-    yield Row(work, f"{costs['ours']:.1f} µs, {costs['bare']:.1f} µs", costs["ours"] / costs["bare"], most=2.5)
+        ours, bare = json.loads(process.communicate()[0].splitlines()[-1])
+    yield Row(work, f"{ours:.1f} µs, {bare:.1f} µs", ours / bare, most=2.5)
 
 
 def scaling() -> Iterator[Row]:

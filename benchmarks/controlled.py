@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from geometry_msgs.msg import TwistStamped
 from rclpy.node import Node
 
 from benchmarks.node import ROVER
-from benchmarks.stepping import HALL, STEPS, bare
+from benchmarks.stepping import HALL, SHORT_TURN, bare, paired_us
 from sim_bridge import Simulation
 from sim_bridge.ros.bridge import Bridge
 
@@ -43,14 +42,9 @@ def main() -> None:
         sim.step(5)
         rclpy.spin_once(node, timeout_sec=0.005)
 
-    times: dict[str, list[float]] = {"ours": [], "bare": []}
-    works = {"ours": partial(sim.step, STEPS), "bare": partial(bare(sim.model, sim.data), STEPS)}
-    for name in [*works] * 10:
-        start = time.process_time()
-        works[name]()
-        times[name].append(1e6 * (time.process_time() - start) / STEPS)
+    times = paired_us(partial(sim.step, SHORT_TURN), partial(bare(sim.model, sim.data), SHORT_TURN))
     assert abs(rover.joint("right_wheel_joint").velocity - 5) < 0.1
-    print(json.dumps({name: min(values) for name, values in times.items()}))
+    print(json.dumps(times))
     bridge.close()
 
 

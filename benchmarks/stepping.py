@@ -1,4 +1,4 @@
-"""What stepping and reading cost in Python, against bare MuJoCo. Times are CPU times, the best of several turns."""
+"""What stepping and reading cost in Python, against bare MuJoCo."""
 
 import copy
 import multiprocessing
@@ -19,6 +19,7 @@ from sim_bridge import Batch, Simulation
 HALL = scenes.FOLDER / "hall.xml"
 SPEEDS = {"left_wheel_joint": 3.0, "right_wheel_joint": 5.0}
 STEPS = 2000
+SHORT_TURN = 500
 
 
 def circling(world: Path | None, count: int = 1) -> Simulation:
@@ -40,13 +41,31 @@ def bare(model: mujoco.MjModel, data: mujoco.MjData) -> Callable[[int], None]:
     return partial(mujoco.mj_step, model, twin)
 
 
-def step_us() -> dict[str, float]:
-    """One step in `hall`: in runs of many, and one to a call."""
+def paired_us(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[float, float]:
+    """The process's CPU time for a step, from works of `SHORT_TURN` steps each.
+
+    They take many short turns, and the pair with the median ratio counts: a shared processor's speed drifts.
+    """
+    pairs = []
+    for _ in range(101):
+        marks = [time.process_time()]
+        for work in (ours, theirs):
+            work()
+            marks.append(time.process_time())
+        pairs.append(1e6 * np.diff(marks) / SHORT_TURN)
+    ours_us, theirs_us = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
+    return float(ours_us), float(theirs_us)
+
+
+def step_us(at_once: int) -> tuple[float, float]:
+    """A step in `hall`, ours and bare, where each call takes that many."""
+
+    def turn(step: Callable[[int], None]) -> None:
+        for _ in range(SHORT_TURN // at_once):
+            step(at_once)
+
     sim = circling(HALL)
-    works: dict[str, Callable[[], object]] = {}
-    for name, step in (("ours", sim.step), ("bare", bare(sim.model, sim.data))):
-        works |= {name: partial(step, STEPS), f"{name}_singly": lambda step=step: [step(1) for _ in range(STEPS)]}
-    return {name: 1e3 * ms / STEPS for name, ms in raycast.best_in_turns_ms(works, 5).items()}
+    return paired_us(partial(turn, sim.step), partial(turn, bare(sim.model, sim.data)))
 
 
 def scan_ms(world: Path, turns: int = 8) -> tuple[float, float]:
