@@ -1,7 +1,8 @@
-"""Counts a paused simulator's messages without decoding them: `python -m benchmarks.listener PATTERN`.
+"""Counts a paused simulator's messages without decoding them: `python -m benchmarks.listener PATTERN TOPIC...`.
 
-It subscribes to the topics that match, sets every rover driving in a circle, and resumes the simulation. Each line on
-its input is answered with a line of JSON: by topic, the messages so far and how many had a stamp that did not rise.
+Once it has found those topics, it subscribes to all that match. It then sets every rover driving in a circle, and
+resumes the simulation. Each line on its input is answered with a line of JSON: by topic, the messages so far and how
+many had a stamp that did not rise.
 """
 
 import importlib
@@ -49,11 +50,15 @@ def main() -> None:
     node = Node("listener", enable_rosout=False, start_parameter_services=False)
     pause = node.create_client(SetBool, "/sim_bridge/pause")
     pause.wait_for_service()
+    while not all(node.count_publishers(topic) or node.count_subscribers(topic) for topic in sys.argv[2:]):
+        time.sleep(_NAP_S)
     time.sleep(_DISCOVERY_S)
-    published = node.get_publisher_names_and_types_by_node("sim_bridge", "/")
+    published = [each for each in node.get_topic_names_and_types() if node.count_publishers(each[0])]
     counters = {topic: Counter(node, topic, kinds[0]) for topic, kinds in published if re.search(sys.argv[1], topic)}
     commands = [topic for topic, _ in node.get_topic_names_and_types() if topic.endswith("/joint_command")]
     publishers = [node.create_publisher(JointState, topic, 1) for topic in commands]
+    while not all(publisher.get_subscription_count() for publisher in publishers):
+        time.sleep(_NAP_S)
     time.sleep(_DISCOVERY_S)
     for publisher in publishers:
         publisher.publish(CIRCLE)

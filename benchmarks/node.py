@@ -42,7 +42,9 @@ def listen(pattern: str, seconds: float, **flags: object) -> Run:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
         simulator("--paused", f"--duration={seconds}", "--real-time-factor=0", *words) as process,
-        started(sys.executable, "-m", "benchmarks.listener", pattern, variables=_KEEP_MEMORY, **pipes) as listener,
+        started(
+            sys.executable, "-m", "benchmarks.listener", pattern, *rates, variables=_KEEP_MEMORY, **pipes
+        ) as listener,
     ):
         assert listener.stdout
         listener.stdout.readline()
