@@ -39,12 +39,11 @@ def listen(pattern: str, seconds: float, **flags: object) -> Run:
     engine = Engine(plan.run)
     rates = {topic.name: topic.rate_hz for robot in engine.spawn(plan.requests) for topic in robot.all_topics()}
     words = [value if name == "robot" else f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
+    listening = (sys.executable, "-m", "benchmarks.listener", pattern, *rates)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
         simulator("--paused", f"--duration={seconds}", "--real-time-factor=0", *words) as process,
-        started(
-            sys.executable, "-m", "benchmarks.listener", pattern, *rates, variables=_KEEP_MEMORY, **pipes
-        ) as listener,
+        started(*listening, variables=_KEEP_MEMORY, **pipes) as listener,
     ):
         assert listener.stdout
         listener.stdout.readline()

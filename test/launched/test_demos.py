@@ -76,6 +76,20 @@ def test_readme_commands_close_the_gripper_and_fire_the_thruster(graph):
         process.end()
 
 
+def test_manuals_parameter_and_service_commands(graph):
+    pages = "".join((ROOT / "docs" / name).read_text() for name in ("controllers.md", "worlds.md"))
+    graph.launch()
+    graph.finish("ros2", "daemon", "start")
+    try:
+        graph.wait(lambda: "/sim_bridge" in graph.finish("ros2", "node", "list"))
+        commands = re.findall(r"^ros2 (?:param|service) .*$", pages, re.MULTILINE)
+        answers = [graph.finish(*shlex.split(command)) for command in commands]
+    finally:
+        graph.finish("ros2", "daemon", "stop")
+    expected = ("Set parameter successful", "Double value is: 625", "success=True", "result=1", "Point(x=1.09")
+    assert [part in answer for part, answer in zip(expected, answers, strict=True)] == [True] * 5
+
+
 def test_example_steers_around_obstacles(graph):
     graph.launch(xyz="1 1.9 0", real_time_factor=1.5)
     truth = graph.listen("/rover/ground_truth", "nav_msgs/Odometry")

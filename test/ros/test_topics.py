@@ -93,19 +93,17 @@ def test_isaac_diffbot_runs_unedited(graph, shared):
         graph.wait(lambda: np.linalg.norm(xyz(truth[-1].pose.pose.position)) > 0.05)
 
 
-def test_demo_feels_gravity_carries_a_box_and_bumps_the_wall(graph):
+def test_demo_feels_gravity_and_picks_up_and_drops_a_box(graph):
     graph.run("--real-time-factor", 2)
     imu = graph.listen(f"{ROVER}/imu_link/imu", "sensor_msgs/Imu", keep=1)
-    contact = graph.listen(f"{ROVER}/bumper_link/contact", "std_msgs/Bool", keep=1)
     pad = f"{ROVER}/lift_link/gripper_link"
     grip = graph.listen(f"{pad}/gripper_state", "sim_bridge_msgs/GripperState", latched=True)
     wrench = graph.listen(f"{pad}/wrench", "geometry_msgs/WrenchStamped", keep=1)
-    truth = graph.listen("/rover/ground_truth", "nav_msgs/Odometry", keep=1)
     objects = graph.listen("/sim_bridge/objects", "visualization_msgs/MarkerArray", keep=1)
-    graph.wait(lambda: contact and grip and wrench and truth and objects)
+    graph.wait(lambda: grip and wrench and objects)
     graph.pass_time(imu, 0.5)
     assert xyz(imu[-1].linear_acceleration) == pytest.approx((0, 0, 9.81), abs=0.01)
-    assert (contact[-1].data, grip[-1].state) == (False, grip[-1].OPEN)
+    assert grip[-1].state == grip[-1].OPEN
 
     def command(**values):
         graph.publish("/rover/joint_command", "sensor_msgs/JointState", name=[*WHEELS, "lift_joint"], **values)
@@ -114,21 +112,24 @@ def test_demo_feels_gravity_carries_a_box_and_bumps_the_wall(graph):
     command(velocity=[2.0, 2.0])
     graph.wait(lambda: grip[-1].held_body == "red_box")
     command(velocity=[0.0, 0.0], position=[0.12])
-    graph.wait(lambda: objects[-1].markers[0].pose.position.z > 0.2)
+    graph.wait(lambda: objects[-1].markers[0].pose.position.z > 0.19)
     graph.pass_time(imu, 0.5)
-    assert objects[-1].markers[0].pose.position.z == pytest.approx(0.21, abs=0.005)
+    assert objects[-1].markers[0].pose.position.z == pytest.approx(0.21 - 0.4 * 9.81 / 800, abs=0.002)  # kp is 800
     assert wrench[-1].wrench.force.z == pytest.approx(-0.45 * 9.81, rel=0.01)
     assert grip[-1].torque > 0.3
     graph.publish(f"{pad}/toggle", "std_msgs/Bool", data=False)
     graph.wait(lambda: objects[-1].markers[0].pose.position.z < 0.1 and grip[-1].state == grip[-1].OPEN)
 
-    command(velocity=[-10.0, -10.0])
-    graph.wait(lambda: truth[-1].pose.pose.position.x < -2)
-    command(velocity=[-2.0, 2.0])
-    graph.wait(lambda: abs(truth[-1].pose.pose.orientation.z) > 0.998)
-    command(velocity=[8.0, 8.0])
+
+def test_demo_bumps_the_wall(graph):
+    graph.run("--xyz", 4, 0, 0)
+    contact = graph.listen(f"{ROVER}/bumper_link/contact", "std_msgs/Bool")
+    truth = graph.listen("/rover/ground_truth", "nav_msgs/Odometry", keep=1)
+    assert not graph.wait(lambda: truth and contact)[0].data
+    graph.publish("/rover/joint_command", "sensor_msgs/JointState", name=WHEELS, velocity=[4.0, 4.0])
     graph.wait(lambda: contact[-1].data)
-    assert truth[-1].pose.pose.position.x == pytest.approx(-5 + 0.21, abs=0.15)
+    graph.pass_time(truth, 0.2)
+    assert truth[-1].pose.pose.position.x == pytest.approx(5 - 0.21, abs=0.02)
 
 
 def test_readme_example_drives_the_demo_and_saves_its_view(graph, tmp_path):
