@@ -39,10 +39,8 @@ class Drive:
 
     def tune(self, override: JointSettings) -> None:
         """Takes effect in MuJoCo at the next `bind`."""
-        joint, record = self.design.joint, self.record
-        damping = joint.damping if override.damping is None else override.damping
-        friction = joint.friction if override.friction is None else override.friction
-        self.gains, record["servo_kv"] = self.design.tune(override, damping, friction)
+        record = self.record
+        self.gains, record["servo_kv"] = self.design.tune(override, *self.design.joint.resistance(override))
         record["kp"], record["kv"] = self.gains.kp, self.gains.kv
         record["min_effort"], record["max_effort"] = self.force_range = self.design.force_range(override)
 

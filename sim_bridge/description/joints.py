@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sim_bridge.config import JointSettings
 from sim_bridge.description.elements import Element
 from sim_bridge.description.links import Link, read_origin
 from sim_bridge.errors import suggest
@@ -72,6 +73,11 @@ class Joint:
     def is_scalar(self) -> bool:
         """Whether one number gives its position."""
         return self.type in ("revolute", "continuous", "prismatic")
+
+    def resistance(self, override: JointSettings) -> tuple[float, float]:
+        """The damping and the friction in force: the override's, or else the file's."""
+        damping = self.damping if override.damping is None else override.damping
+        return damping, self.friction if override.friction is None else override.friction
 
 
 def read_joint(element: Element) -> Joint:

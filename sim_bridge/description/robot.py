@@ -74,6 +74,10 @@ class Description:
     def root(self) -> str:
         return next(iter(self.links))
 
+    @property
+    def is_rigid(self) -> bool:
+        return all(joint.type == "fixed" for joint in self.joints.values())
+
     def components(self, kind: str, name: str | None = None) -> list[Component]:
         every = (each for block in self.control for each in block.components)
         return [each for each in every if each.kind == kind and name in (None, each.name)]

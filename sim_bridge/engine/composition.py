@@ -22,8 +22,7 @@ def compose(world: World, instances: Sequence[Instance]) -> mujoco.MjSpec:
     for instance in instances:
         child = instance.blueprint.spec.copy()
         child.worldbody.first_body().mocap = instance.blueprint.fixed
-        is_rigid = all(joint.type == "fixed" for joint in instance.description.joints.values())
-        if not (instance.settings.self_collision or is_rigid):
+        if not (instance.settings.self_collision or instance.description.is_rigid):
             contype, conaffinity = next(masks)
             for geom in child.geoms:
                 if geom.contype:

@@ -20,7 +20,7 @@ from sim_bridge.topics import Topic
 
 def is_object(description: Description) -> bool:
     """Whether it is a mere thing, with no moving joint and no device."""
-    return not description.devices and all(joint.type == "fixed" for joint in description.joints.values())
+    return not description.devices and description.is_rigid
 
 
 class Instance:
@@ -90,10 +90,9 @@ class Instance:
     def override(self, name: str, settings: JointSettings) -> None:
         """Replaces a joint's overrides, now and in every later composition."""
         self.overrides[name] = settings
-        joint, designed = self.description.joints[name], self.blueprint.spec.joint(name)
-        model, dof = self.stage.model, self.dof_of[name]
-        model.dof_damping[dof] = designed.damping[0] = joint.damping if settings.damping is None else settings.damping
-        friction = joint.friction if settings.friction is None else settings.friction
+        damping, friction = self.description.joints[name].resistance(settings)
+        model, dof, designed = self.stage.model, self.dof_of[name], self.blueprint.spec.joint(name)
+        model.dof_damping[dof] = designed.damping[0] = damping
         model.dof_frictionloss[dof] = designed.frictionloss = friction
         if name in self.drives:
             self.drives[name].tune(settings)
@@ -116,13 +115,10 @@ class Instance:
             "description": Topic(description, "std_msgs/String", "publish", owner, place),
             "ground_truth": Topic(f"{own}/ground_truth", "nav_msgs/Odometry", "publish", owner, place, 50.0),
         }
-        for role, default, parameter in (
-            ("joint_states", "joint_states", "joint_states_topic"),
-            ("joint_command", "joint_command", "joint_commands_topic"),
-        ):
+        for role, parameter in (("joint_states", "joint_states_topic"), ("joint_command", "joint_commands_topic")):
             is_state = role == "joint_states"
             declared = (block.parameters.get(parameter) for block in self.description.control)
-            names = dict.fromkeys([f"{own}/{default}", *(topics.join(self.namespace, x) for x in declared if x)])
+            names = dict.fromkeys([f"{own}/{role}", *(topics.join(self.namespace, x) for x in declared if x)])
             for index, name in enumerate(names if (self.joints if is_state else self.drives) else ()):
                 direction: Literal["publish", "subscribe"] = "publish" if is_state else "subscribe"
                 rate_hz = 100.0 if is_state else None

@@ -53,8 +53,7 @@ def start_positions(description: Description, notes: Notes) -> dict[str, float]:
 
 def _add_scalar(spec: mujoco.MjSpec, body: mujoco.MjsBody, joint: Joint, override: JointSettings) -> None:
     added = body.add_joint(name=joint.name, type=_SLIDE if joint.type == "prismatic" else _HINGE, axis=joint.axis)
-    added.damping[0] = joint.damping if override.damping is None else override.damping
-    added.frictionloss = joint.friction if override.friction is None else override.friction
+    added.damping[0], added.frictionloss = joint.resistance(override)
     added.stiffness[0], added.springref = joint.spring
     make_rigid(added.solref_limit, added.solimp_limit)
     make_rigid(added.solref_friction, added.solimp_friction)
