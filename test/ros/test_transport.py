@@ -10,13 +10,17 @@ from unittest import mock
 
 import pytest
 from support import dds_peer
+from support.graph import PATIENCE_S
 from support.hosts import two_hosts
 
 from sim_bridge.ros import transport
 
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
-DISCOVERY_SECONDS = 3
-"""How long a peer that must stay hidden is looked for. The tests that must find one get no longer."""
+HIDDEN_S = 7
+"""How long a peer that must stay hidden is looked for.
+
+Fast DDS announces a participant every 3 s, and a peer often misses the first announcement. This spans two more.
+"""
 
 
 def without_dds_settings(env):
@@ -30,15 +34,15 @@ class Peer(subprocess.Popen):
         command = [*prefix, sys.executable, dds_peer.__file__, *arguments]
         super().__init__(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
 
-    def read_line(self, seconds=30):
-        return self.stdout.readline().decode().strip() if select.select([self.stdout], [], [], seconds)[0] else None
+    def read_line(self):
+        return self.stdout.readline().decode().strip() if select.select([self.stdout], [], [], PATIENCE_S)[0] else None
 
     def ask(self, request):
         self.stdin.write(f"{request}\n".encode())
         return self.read_line()
 
-    def finds_a_subscriber(self):
-        deadline = time.monotonic() + DISCOVERY_SECONDS
+    def finds_the_other_end(self, seconds):
+        deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             if int(self.ask("count")):
                 return True
@@ -72,10 +76,12 @@ def hosts():
 
 
 def assert_every_image_arrives(publisher, subscriber):
-    assert publisher.finds_a_subscriber()
+    # A best-effort subscriber drops what comes before it knows the publisher, so both must have found each other.
+    assert publisher.finds_the_other_end(PATIENCE_S)
+    assert subscriber.finds_the_other_end(PATIENCE_S)
     publisher.ask("send")
-    received = list(iter(lambda: subscriber.read_line(seconds=1), None))
-    assert received == [f"{number} {dds_peer.IMAGE_BYTES}" for number in range(dds_peer.IMAGES)]
+    for number in range(dds_peer.IMAGES):
+        assert subscriber.read_line() == f"{number} {dds_peer.IMAGE_BYTES}"
 
 
 def test_a_default_best_effort_subscriber_gets_every_large_image(start):
@@ -94,14 +100,14 @@ def test_another_host_is_found_only_at_subnet_range(hosts, start, discovery):
     near, far = hosts
     start("subscribe", host=far, discovery="SUBNET")
     publisher = start("publish", "--profile", host=near, discovery=discovery)
-    assert publisher.finds_a_subscriber() == (discovery == "SUBNET")
+    assert publisher.finds_the_other_end(PATIENCE_S if discovery == "SUBNET" else HIDDEN_S) == (discovery == "SUBNET")
     if discovery != "OFF":  # at OFF, Fast DDS announces itself with or without the profile, and accepts nobody
         assert (near.packets_sent() > 0) == (discovery == "SUBNET")
 
 
 def test_with_discovery_off_a_process_on_the_same_host_is_not_found(hosts, start):
     start("subscribe", host=hosts[0])
-    assert not start("publish", "--profile", host=hosts[0], discovery="OFF").finds_a_subscriber()
+    assert not start("publish", "--profile", host=hosts[0], discovery="OFF").finds_the_other_end(HIDDEN_S)
 
 
 def test_a_clean_exit_leaves_no_shared_memory_file(start):

@@ -1,7 +1,7 @@
 """A script: one end of a stream of large images. `dds_peer.py publish|subscribe [--profile]`.
 
-Each end prints "ready" once its node exists. The publisher then answers each line of its input: "count" with the number
-of subscribers that it has found, and "send" by publishing IMAGES images. The subscriber prints the number of each whole
+Each end prints "ready" once its node exists, and then answers each line of its input with the number of other ends that
+it has found. On "send" the publisher first publishes IMAGES images. The subscriber prints the number and size of each
 image that it gets. Both shut down cleanly when their input closes.
 """
 
@@ -30,10 +30,16 @@ def subscribe(node, image_type):
     import rclpy
 
     qos = rclpy.qos.QoSProfile(depth=IMAGES, reliability=rclpy.qos.ReliabilityPolicy.BEST_EFFORT)
-    node.create_subscription(image_type, "image", lambda image: print(image.height, len(image.data), flush=True), qos)
+    subscription = node.create_subscription(
+        image_type, "image", lambda image: print(image.height, len(image.data), flush=True), qos
+    )
     print("ready", flush=True)
-    while not select.select([sys.stdin], [], [], 0)[0]:
+    while True:
         rclpy.spin_once(node, timeout_sec=0.05)
+        if select.select([sys.stdin], [], [], 0)[0]:
+            if not sys.stdin.readline():
+                return
+            print(subscription.get_publisher_count(), flush=True)
 
 
 def main():
