@@ -38,6 +38,7 @@ class World:
         self.place = Place(str(path or _GROUND))
         self.spec = _read(path or _GROUND)
         self.has_own_timestep = bool(self.spec.authored.option & _AUTHORED_TIMESTEP)
+        _confine_compiler_options(self.spec, self.place)
         option = self.spec.option
         timestep = timestep or option.timestep
         if not 1e-6 <= timestep <= 1:
@@ -49,6 +50,7 @@ class World:
         # Only `discrete` keeps stiff servos right while they are in contact.
         option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
         option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
+        option.disableflags &= ~int(mujoco.mjtDisableBit.mjDSBL_SENSOR)
         option.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
         if option.solver == mujoco.mjtSolver.mjSOL_PGS:
             option.solver = mujoco.mjtSolver.mjSOL_NEWTON
@@ -78,6 +80,22 @@ class World:
             fingerprint=_cache.make_key(model.nq, model.nbody, model.geom_type.tolist(), shapes.tolist())[:16],
         )
         return model
+
+
+def _confine_compiler_options(spec: mujoco.MjSpec, place: Place) -> None:
+    """Applies to the scene alone those that would also fuse robots' links, drop their visuals or scale their mass."""
+    compiler = spec.compiler
+    total_kg, compiler.settotalmass = compiler.settotalmass, -1
+    if not (compiler.fusestatic or compiler.discardvisual or total_kg > 0):
+        return
+    unscaled_kg = compile_spec(spec, place).body_mass.sum()  # compiling fuses and discards in the spec itself
+    compiler.fusestatic = compiler.discardvisual = False
+    if total_kg > 0 and unscaled_kg > 0:
+        scale = total_kg / unscaled_kg
+        for body in spec.bodies:
+            body.mass, body.inertia, body.fullinertia = (scale * x for x in (body.mass, body.inertia, body.fullinertia))
+        for geom in spec.geoms:
+            geom.mass, geom.density = scale * geom.mass, scale * geom.density
 
 
 def _read(path: Path) -> mujoco.MjSpec:
