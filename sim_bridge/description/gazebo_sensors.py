@@ -104,7 +104,10 @@ def _plain(value: Any, keys: KeyPath, places: dict[KeyPath, Place]) -> Any:
 
 
 def _lidar(sensor: _Sensor) -> Iterator[DeviceTag]:
-    rays = sensor.element.first("lidar", "ray") or sensor.element.child("lidar")
+    rays = sensor.element.first("lidar", "ray")
+    if rays is None:
+        not_simulated(sensor.notes, sensor.element.place, f"sensor '{sensor.name}', which has no <lidar> or <ray>,")
+        return
     sweeps = [
         pick(rays, _Sweep, **{key: f"scan/{direction}/{key}" for key in _Sweep.model_fields})
         for direction in ("horizontal", "vertical")

@@ -145,6 +145,11 @@ def test_topics_follow_the_namespace_and_other_sensors_are_listed(tmp_path, capl
     assert "sensor 'eye' of type 'navsat' on 'head' is not simulated" in caplog.text
 
 
+def test_a_lidar_with_no_rays_is_listed_and_the_robot_loads(tmp_path, caplog):
+    assert Simulation().spawn(write_robot(tmp_path, link("head", mass=1), gazebo("gpu_lidar"))).mass == 1
+    assert ":3: Gazebo sensor 'eye', which has no <lidar> or <ray>, is not simulated" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("tag", "culprit"),
     [
