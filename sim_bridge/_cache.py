@@ -2,13 +2,14 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import platformdirs
+
+from sim_bridge.atomic import replacing
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -42,10 +43,8 @@ def store(key: str, arrays: Arrays) -> None:
     path = _entry_path(key)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            draft = Path(scratch, path.name)
-            np.savez(draft, **arrays)  # type: ignore[arg-type]
-            draft.replace(path)
+        with replacing(path) as file:
+            np.savez(file, **arrays)  # type: ignore[arg-type]
 
 
 def load_or_compute(key: str, compute: Callable[[], Arrays]) -> Arrays:

@@ -22,7 +22,8 @@ LAYERS = [
     "yaml_file jit",
     "settings notes topics",
     "files",
-    "errors limits frames signals _cache",
+    "errors limits frames signals progress _cache",
+    "atomic",
 ]
 HEIGHT = {name: -depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
 ROS_ROOTS = ("rclpy", "launch", "tf2", "rosidl")

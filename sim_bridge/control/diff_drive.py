@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sim_bridge import topics
-from sim_bridge.description.gazebo import DiffDrive, is_classic, pick, remap
+from sim_bridge.description.gazebo_plugins import DiffDrive, is_classic, remap
 from sim_bridge.engine.instance import Instance
 from sim_bridge.settings import Number, Positive, Settings
 
@@ -35,8 +35,7 @@ class Translation:
 
     def __init__(self, instance: Instance, drive: DiffDrive) -> None:
         plugin, namespace = drive.plugin, instance.namespace
-        given = pick(
-            plugin,
+        given = plugin.pick(
             _Plugin,
             separation="wheel_separation wheelSeparation",
             radius="wheel_radius",
@@ -74,7 +73,7 @@ class Translation:
             "cmd_vel_timeout": 1e9,  # Gazebo keeps the last command
         }
         for bound, motion, quantity in _LIMITS:
-            value = pick(plugin, _Limit, value=f"{bound}_{motion}_{quantity} {bound}_{quantity}").value
+            value = plugin.pick(_Limit, value=f"{bound}_{motion}_{quantity} {bound}_{quantity}").value
             name = "max_deceleration" if (bound, quantity) == ("min", "acceleration") else f"{bound}_{quantity}"
             if value is not None:
                 self.parameters[f"{motion}.{'x' if motion == 'linear' else 'z'}.{name}"] = float(value)

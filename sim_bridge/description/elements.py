@@ -71,6 +71,16 @@ class Element:
         values = {key: self.get(key).strip() for key in model.model_fields if key in self.node.attrib}
         return Raw.at(Place(f"{self.place}: <{self.tag}>"), values).check(model)
 
+    def pick(self, model: type[S], **paths: str) -> S:
+        """For each key, the value at the first of its space-separated paths that exists, checked."""
+        values: dict[str, str] = {}
+        places: dict[KeyPath, Place] = {}
+        for key, choices in paths.items():
+            found = self.first(*choices.split())
+            if found and (text := found.text or found.get("value")):
+                values[key], places[(key,)] = text, found.place
+        return Raw.at(self.place, values, places).check(model)
+
     def contents(self) -> Raw:
         """The children by tag: text for a leaf, a mapping otherwise. An empty one counts as absent."""
         places: dict[KeyPath, Place] = {}

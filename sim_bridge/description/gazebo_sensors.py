@@ -11,7 +11,7 @@ import numpy as np
 
 from sim_bridge.description.devices import DeviceTag
 from sim_bridge.description.elements import Element
-from sim_bridge.description.gazebo import is_classic, not_simulated, pick, remap
+from sim_bridge.description.gazebo_plugins import is_classic, not_simulated, remap
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.links import Link
 from sim_bridge.files import Place
@@ -46,7 +46,7 @@ class _Sensor:
         self.element, self.link, self.notes = element, link, notes
         self.name = element.get("name") or link
         self.plugin = next(filter(is_classic, element.all("plugin")), None)
-        common = pick(element, _Common, update_rate="update_rate", pose="pose")
+        common = element.pick(_Common, update_rate="update_rate", pose="pose")
         self.rate = common.update_rate or None
         in_degrees = (tag := element.first("pose")) and tag.get("degrees").lower() in ("true", "1")
         self.pose = (*common.pose[:3], *(np.radians(common.pose[3:]) if in_degrees else common.pose[3:]))
@@ -109,7 +109,7 @@ def _lidar(sensor: _Sensor) -> Iterator[DeviceTag]:
         not_simulated(sensor.notes, sensor.element.place, f"sensor '{sensor.name}', which has no <lidar> or <ray>,")
         return
     sweeps = [
-        pick(rays, _Sweep, **{key: f"scan/{direction}/{key}" for key in _Sweep.model_fields})
+        rays.pick(_Sweep, **{key: f"scan/{direction}/{key}" for key in _Sweep.model_fields})
         for direction in ("horizontal", "vertical")
     ]
     columns, rows = (max(1, round(sweep.samples * sweep.resolution)) for sweep in sweeps)
@@ -184,8 +184,7 @@ def _imu(sensor: _Sensor) -> Iterator[DeviceTag]:
     values: dict[str, Any] = {}
     for ours, theirs, older in (("acc", "linear_acceleration", "accel"), ("gyro", "angular_velocity", "rate")):
         axes = [
-            pick(
-                sensor.element,
+            sensor.element.pick(
                 _Noise,
                 **{key: f"imu/{theirs}/{axis}/noise/{key} imu/noise/{older}/{key}" for key in _Noise.model_fields},
             )

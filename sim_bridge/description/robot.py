@@ -8,7 +8,7 @@ from typing import TypeVar
 from lxml import etree
 
 from sim_bridge.config import RobotSettings, RunSettings
-from sim_bridge.description import control, gazebo, gazebo_sensors, xacro_process
+from sim_bridge.description import control, gazebo_plugins, gazebo_references, gazebo_sensors, xacro_process
 from sim_bridge.description.control import Component, ControlBlock
 from sim_bridge.description.devices import DeviceTag, read_isaac
 from sim_bridge.description.elements import Element
@@ -68,7 +68,7 @@ class Description:
     chains: dict[str, tuple[str, ...]]
     control: list[ControlBlock]
     devices: list[DeviceTag]
-    diff_drive: gazebo.DiffDrive | None
+    diff_drive: gazebo_plugins.DiffDrive | None
 
     @property
     def root(self) -> str:
@@ -112,8 +112,8 @@ def load(request: Request, notes: Notes) -> Description:
     joints = _by_name(map(read_joint, robot.all("joint")), "joint")
     chain_of = chains(links, joints)
 
-    gazebo.apply_references(robot, links, joints, notes)
-    drive = gazebo.read_plugins(robot, joints, notes)
+    gazebo_references.apply_references(robot, links, joints, notes)
+    drive = gazebo_plugins.read_plugins(robot, joints, notes)
     devices = read_isaac(robot, notes) + gazebo_sensors.read_sensors(robot, links, joints, notes)
     for tag in devices:
         if tag.link not in links:

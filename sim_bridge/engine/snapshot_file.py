@@ -1,7 +1,6 @@
 """The snapshot format: a NumPy `.npz` archive of named arrays, one of which is a JSON header."""
 
 import json
-import tempfile
 import zipfile
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,6 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from sim_bridge.atomic import replacing
 from sim_bridge.config import RobotSettings, Seed
 from sim_bridge.errors import SimBridgeError
 from sim_bridge.files import Place
@@ -49,10 +49,8 @@ def write(path: Path, header: Header, arrays: dict[str, np.ndarray]) -> None:
     """The file is replaced whole or not at all."""
     text = np.frombuffer(header.model_dump_json().encode(), np.uint8)
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".snapshot") as scratch:
-            draft = Path(scratch, "draft.npz")
-            np.savez_compressed(draft, header=text, **arrays)  # type: ignore[arg-type]
-            draft.replace(path)
+        with replacing(path) as file:
+            np.savez_compressed(file, header=text, **arrays)  # type: ignore[arg-type]
     except (OSError, ValueError) as error:
         raise SimBridgeError(f"{path}: cannot be written: {getattr(error, 'strerror', error)}.") from None
 

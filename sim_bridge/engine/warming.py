@@ -2,11 +2,9 @@
 
 import threading
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-
 from sim_bridge import raycast
 from sim_bridge.engine.core import Engine
+from sim_bridge.progress import progress_bars
 from sim_bridge.sensors import kernels
 
 _PATIENCE_S = 2.0
@@ -18,14 +16,11 @@ def warm_up(engine: Engine) -> None:
     jobs = {"physics loop": engine.refresh}
     if any(sensor.is_heavy for instance in engine.instances.values() for sensor in instance.sensors):
         jobs |= {"ray caster": raycast.warm_up, "point clouds": kernels.warm_up}
-    console = Console(stderr=True)
-    progress = Progress(
-        TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=console
-    )
+    progress = progress_bars(counted=True)
     task = progress.add_task("", total=len(jobs))
 
     def show() -> None:
-        console.print("Compiling the kernels for this processor. Later starts take them from a cache.", highlight=False)
+        progress.print("Compiling the kernels for this processor. Later starts take them from a cache.")
         progress.start()
 
     timer = threading.Timer(_PATIENCE_S, show)

@@ -10,7 +10,6 @@ import hashlib
 import os
 import pickle
 import sys
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +19,7 @@ import numba
 from numba.core import caching, compiler, runtime, serialize
 
 from sim_bridge._cache import cache_folder, make_key
+from sim_bridge.atomic import replacing
 
 _SEAL_BYTES = hashlib.sha256().digest_size
 
@@ -58,15 +58,11 @@ class KernelCache(caching.NullCache):
             return
         payload = serialize.dumps(cres._reduce())
         for path in self._paths(sig, cres.target_context):
-            draft = path.with_suffix(f".{uuid.uuid4().hex}")
-            try:
+            with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                draft.write_bytes(self._seal(payload) + payload)
-                draft.replace(path)
+                with replacing(path) as file:
+                    file.write(self._seal(payload) + payload)
                 return
-            except OSError:
-                with suppress(OSError):
-                    draft.unlink()
 
     def _seal(self, payload: bytes) -> bytes:
         return hashlib.sha256(self._version + payload).digest()

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from scipy.spatial import ConvexHull
 
 from sim_bridge.errors import SimBridgeError
 from sim_bridge.meshes.normals import unique_rows
 from sim_bridge.meshes.part import MeshPart
+from sim_bridge.progress import progress_bars
 
 _FLAT_BELOW_M = 1e-4
 _THICKENED_TO_M = 1e-3
@@ -52,8 +51,7 @@ def decomposed(vertices: np.ndarray, faces: np.ndarray, path: Path) -> list[np.n
     """
     if len(_flat_directions(vertices)):
         return [solid_hull(vertices)]
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with tempfile.TemporaryDirectory() as scratch, Progress(*columns, console=Console(stderr=True)) as progress:
+    with tempfile.TemporaryDirectory() as scratch, progress_bars() as progress:
         task = progress.add_task(f"Splitting {path.name} into convex pieces", total=None)
         mesh_file, pieces_file = Path(scratch, "mesh.npz"), Path(scratch, "pieces.npz")
         np.savez(mesh_file, vertices=vertices, faces=faces)

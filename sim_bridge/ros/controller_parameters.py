@@ -9,6 +9,7 @@ from rclpy.node import Node
 from sim_bridge.control import parameter_files, timing
 from sim_bridge.errors import suggest
 from sim_bridge.files import Place
+from sim_bridge.ros.convert import parameter_values
 
 _JOINT_KEYS = ("joint", "joints", "wheel_names", "joints_names", "joint_names", "joints_name")
 """How stock controllers end the names of parameters that name joints."""
@@ -72,6 +73,6 @@ class ControllerParameters:
         except Exception as error:  # rclpy's error types are private
             cause = str(error).partition("Error: ")[2].partition(", at ")[0] or error
             raise self.place.error(f"ROS cannot read these parameters: {cause}.") from None
-        values = {key: parameter.value for key, parameter in node.get_parameters_by_prefix("").items()}
+        values = parameter_values(node)
         node.destroy_node()
         return values

@@ -1,11 +1,13 @@
-"""Small ROS messages from numbers, and back."""
+"""Between plain values and ROS's: small messages, and parameters."""
 
+import array
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs import msg as geometry
+from rclpy.node import Node
 from std_msgs.msg import Header
 
 from sim_bridge.errors import SimBridgeError
@@ -70,3 +72,9 @@ def from_pose(position: Any, rotation: geometry.Quaternion) -> Pose:
     if not (np.all(np.abs(wxyz) <= 2) and abs(np.linalg.norm(wxyz) - 1) <= _UNIT_TOLERANCE):
         raise SimBridgeError(f"The orientation is {xyzw_from_wxyz(wxyz).tolist()}: it should be a unit quaternion.")
     return Pose.from_wxyz(xyz, wxyz / np.linalg.norm(wxyz))
+
+
+def parameter_values(node: Node) -> dict[str, Any]:
+    """All of a node's parameters, with arrays as lists."""
+    values = {name: parameter.value for name, parameter in node.get_parameters_by_prefix("").items()}
+    return {name: list(value) if isinstance(value, array.array) else value for name, value in values.items()}

@@ -24,8 +24,9 @@ from sim_bridge.model.world import World
 from sim_bridge.notes import log
 from sim_bridge.ros import controllers
 from sim_bridge.ros.bridge import Bridge
+from sim_bridge.ros.convert import parameter_values
 from sim_bridge.ros.diagnostics import Diagnostics
-from sim_bridge.ros.parameters import Parameters, given_values
+from sim_bridge.ros.parameters import Parameters
 from sim_bridge.ros.player import Player
 from sim_bridge.ros.services import serve_basics
 from sim_bridge.signals import Interruption
@@ -42,7 +43,7 @@ def run(
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         stack.callback(executor.shutdown, 0.0)
-        plan = options.plan(flags, given_values(node), lambda topic: _await_description(node, executor, topic))
+        plan = options.plan(flags, parameter_values(node), lambda topic: _await_description(node, executor, topic))
         if plan.run.viewer:
             from sim_bridge import viewer
 

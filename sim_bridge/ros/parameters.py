@@ -1,10 +1,8 @@
 """The node's parameters once it runs: the run's settings, and each joint's gains, which can be changed live."""
 
-import array
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
-from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from sim_bridge import topics
@@ -12,16 +10,11 @@ from sim_bridge.config import JointSettings, RunSettings
 from sim_bridge.engine.instance import Instance
 from sim_bridge.errors import SimBridgeError
 from sim_bridge.files import Place
+from sim_bridge.ros.convert import parameter_values
 from sim_bridge.ros.player import Player
 from sim_bridge.settings import Raw
 
 _LIVE = ("real_time_factor", "paused")
-
-
-def given_values(node: Node) -> dict[str, Any]:
-    """The parameters that the node was started with."""
-    values = {name: parameter.value for name, parameter in node.get_parameters_by_prefix("").items()}
-    return {name: list(value) if isinstance(value, array.array) else value for name, value in values.items()}
 
 
 class Parameters:
@@ -35,7 +28,7 @@ class Parameters:
         self._joints: dict[str, tuple[Instance, str]] = {}
         self._is_showing = self._is_outdated = False
         self._find_joints()
-        given = {name: value for name, value in given_values(self._node).items() if ".joints." in name}
+        given = {name: value for name, value in parameter_values(self._node).items() if ".joints." in name}
         self._apply(given)
         self._show()
         self._node.add_on_set_parameters_callback(self._on_set)

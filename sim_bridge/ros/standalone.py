@@ -7,11 +7,9 @@ import importlib.metadata
 import sys
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
 from sim_bridge import _cache
 from sim_bridge.errors import SimBridgeError
+from sim_bridge.progress import progress_bars
 from sim_bridge.ros import interface_build
 
 _PACKAGES = ("tf2_msgs", "sim_bridge_msgs")
@@ -51,12 +49,11 @@ def ensure_interfaces() -> None:
 
 
 def _build(names: list[str]) -> None:
-    columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
-    console = Console(stderr=True)
+    progress = progress_bars()
     with Path(sys.prefix, "share", "sim_bridge_interfaces.lock").open("w") as lock:
-        console.print(f"Building {' and '.join(names)}, once for this Python environment.", highlight=False)
+        progress.print(f"Building {' and '.join(names)}, once for this Python environment.")
         fcntl.flock(lock, fcntl.LOCK_EX)
-        with Progress(*columns, console=console) as progress:
+        with progress:
             for name in filter(_needs_build, names):
                 task = progress.add_task(name, total=None)
                 interface_build.build_and_install(name, extra_files={_BUILT_FROM: _definition_digest(name)})

@@ -1,0 +1,79 @@
+"""Gazebo's plugins: the differential drive, the topics of Classic ones, and those that are not simulated."""
+
+from dataclasses import dataclass
+
+from sim_bridge.description.elements import Element
+from sim_bridge.description.joints import Joint
+from sim_bridge.errors import suggest
+from sim_bridge.files import Place
+from sim_bridge.notes import Notes
+
+_PLUGINS_BUILT_IN = (
+    "ros2_control",
+    "jointstate",
+    "joint_state",
+    "sensors-system",
+    "imu-system",
+    "forcetorque",
+    "contact-",
+)
+
+
+@dataclass(frozen=True)
+class DiffDrive:
+    """A differential-drive plugin. `plugin` holds its dimensions, topics and frames."""
+
+    left: tuple[str, ...]
+    right: tuple[str, ...]
+    plugin: Element
+
+
+def is_classic(plugin: Element) -> bool:
+    return "gazebo_ros" in plugin.get("filename")
+
+
+def remap(plugin: Element | None, topic: str) -> str:
+    """`topic` as a Gazebo Classic plugin's `<ros>` namespace and remappings make it, without a leading slash."""
+    if plugin is None:
+        return topic.lstrip("/")
+    namespace = plugin.text_of("ros/namespace", "robotNamespace").strip("/")
+
+    def expand(name: str) -> str:
+        name = name.strip().replace("~", plugin.get("name"), 1)
+        return name.strip("/") if name.startswith("/") else f"{namespace}/{name}".strip("/")
+
+    for rule in [*plugin.all("ros/remapping"), *plugin.all("ros/argument")]:
+        source, arrow, target = rule.text.partition(":=")
+        if arrow and expand(source) == expand(topic):
+            return expand(target)
+    return expand(topic)
+
+
+def not_simulated(notes: Notes, place: Place, what: str) -> None:
+    notes.add("not_simulated", place, f"Gazebo {what} is not simulated.")
+
+
+def read_plugins(robot: Element, joints: dict[str, Joint], notes: Notes) -> DiffDrive | None:
+    """The robot's differential drive. Plugins that nothing here stands in for are listed in the notes."""
+    drive = None
+    for plugin in robot.all("gazebo/plugin"):
+        title = f"{plugin.get('filename')} {plugin.get('name')}".lower()
+        if drive is None and "diffdrive" in title.replace("_", "").replace("-", ""):
+            sides = (("left_joint", "leftJoint"), ("right_joint", "rightJoint"))
+            left, right = (_wheel_joints(plugin, tags, joints) for tags in sides)
+            drive = DiffDrive(left, right, plugin)
+        elif not any(known in title for known in _PLUGINS_BUILT_IN):
+            not_simulated(notes, plugin.place, f"plugin '{plugin.get('name')}' ({plugin.get('filename')})")
+    return drive
+
+
+def _wheel_joints(plugin: Element, tags: tuple[str, str], joints: dict[str, Joint]) -> tuple[str, ...]:
+    elements = [element for tag in tags for element in plugin.all(tag)] or [plugin.child(tags[0])]
+    moving = [name for name, joint in joints.items() if joint.is_scalar]
+    for element in elements:
+        if element.text not in moving:
+            raise element.place.error(
+                f"the differential drive names '{element.text}', which is not a moving joint. "
+                f"{suggest(element.text, moving)}"
+            )
+    return tuple(element.text for element in elements)
