@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sim_bridge.config import RobotSettings, RunSettings, read_config
-from sim_bridge.description.robot import Request
+from sim_bridge.description.source import Request
 from sim_bridge.errors import SimBridgeError, suggest
 from sim_bridge.files import Place
 from sim_bridge.notes import log

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim_bridge.config import RobotSettings, RunSettings, read_config
-from sim_bridge.description.robot import Request
+from sim_bridge.description.source import Request
 from sim_bridge.engine import snapshot
 from sim_bridge.engine.core import Engine
 from sim_bridge.errors import SimBridgeError

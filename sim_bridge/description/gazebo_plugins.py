@@ -59,21 +59,24 @@ def read_plugins(robot: Element, joints: dict[str, Joint], notes: Notes) -> Diff
     for plugin in robot.all("gazebo/plugin"):
         title = f"{plugin.get('filename')} {plugin.get('name')}".lower()
         if drive is None and "diffdrive" in title.replace("_", "").replace("-", ""):
-            sides = (("left_joint", "leftJoint"), ("right_joint", "rightJoint"))
-            left, right = (_wheel_joints(plugin, tags, joints) for tags in sides)
-            drive = DiffDrive(left, right, plugin)
+            drive = _read_drive(plugin, joints, notes)
         elif not any(known in title for known in _PLUGINS_BUILT_IN):
             not_simulated(notes, plugin.place, f"plugin '{plugin.get('name')}' ({plugin.get('filename')})")
     return drive
 
 
-def _wheel_joints(plugin: Element, tags: tuple[str, str], joints: dict[str, Joint]) -> tuple[str, ...]:
-    elements = [element for tag in tags for element in plugin.all(tag)] or [plugin.child(tags[0])]
+def _read_drive(plugin: Element, joints: dict[str, Joint], notes: Notes) -> DiffDrive | None:
+    """As in Gazebo, a drive whose wheels the robot lacks does nothing, and the robot loads."""
     moving = [name for name, joint in joints.items() if joint.is_scalar]
-    for element in elements:
-        if element.text not in moving:
-            raise element.place.error(
-                f"the differential drive names '{element.text}', which is not a moving joint. "
-                f"{suggest(element.text, moving)}"
-            )
-    return tuple(element.text for element in elements)
+    sides = []
+    for side in ("left", "right"):
+        elements = [*plugin.all(f"{side}_joint"), *plugin.all(f"{side}Joint")]
+        if not elements:
+            not_simulated(notes, plugin.place, f"differential drive, which has no <{side}_joint>,")
+            return None
+        for wrong in (each for each in elements if each.text not in moving):
+            text = f"the differential drive is not simulated: '{wrong.text}' is not a moving joint."
+            notes.add("not_simulated", wrong.place, f"{text} {suggest(wrong.text, moving)}")
+            return None
+        sides.append(tuple(each.text for each in elements))
+    return DiffDrive(sides[0], sides[1], plugin)

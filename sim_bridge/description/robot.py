@@ -1,55 +1,26 @@
-"""A whole robot description: reads the file, expands xacro, and checks that its parts fit together."""
+"""A whole robot description, whose parts are checked to fit together."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from lxml import etree
 
-from sim_bridge.config import RobotSettings, RunSettings
-from sim_bridge.description import control, gazebo_plugins, gazebo_references, gazebo_sensors, xacro_process
+from sim_bridge.description import control, gazebo_plugins, gazebo_references, gazebo_sensors
 from sim_bridge.description.control import Component, ControlBlock
 from sim_bridge.description.devices import DeviceTag, read_isaac
-from sim_bridge.description.elements import Element
 from sim_bridge.description.joints import Joint, chains, read_joint, with_direct_mimics
 from sim_bridge.description.links import Link, LinkReader
 from sim_bridge.description.packages import Packages
-from sim_bridge.description.xml_syntax import parse_xml
-from sim_bridge.errors import SimBridgeError, suggest
-from sim_bridge.files import Place, read_bytes
+from sim_bridge.description.source import Request, read_xml
+from sim_bridge.errors import suggest
+from sim_bridge.files import Place
 from sim_bridge.frames import Pose
-from sim_bridge.limits import MAX_FILE_BYTES, MAX_LINKS, MAX_MOVING_JOINTS, MAX_SHAPES
+from sim_bridge.limits import MAX_LINKS, MAX_MOVING_JOINTS, MAX_SHAPES
 from sim_bridge.notes import Notes
-from sim_bridge.settings import KeyPath, Raw
 
 Named = TypeVar("Named", Link, Joint)
-_XACRO_WITHOUT_TAGS = """//@*[contains(., '$(find ')]
-    or (/*/namespace::xacro and (//@*[contains(., '${') or contains(., '$(')] or contains(/*, '${')))"""
-
-
-@dataclass(frozen=True)
-class Request:
-    """A robot that was asked for. `locate` gives the place of a setting, for messages."""
-
-    settings: RobotSettings
-    locate: Callable[[KeyPath], Place]
-    text: str | None = None
-    """The description itself, where it did not come as a file. `settings.description` then only labels it."""
-    folder: Path | None = None
-    """What the paths in `text` are relative to. By default the working folder."""
-    allow_xacro: bool = True
-    allow_renaming: bool | None = None
-    """Whether a name that is taken gets a number. By default, only one that comes from the description does."""
-
-    @classmethod
-    def listed(cls, run: RunSettings, raw: Raw) -> list["Request"]:
-        """The robots of a config file."""
-
-        def locator(index: int) -> Callable[[KeyPath], Place]:
-            return lambda keys: raw.locate(("robots", index, *keys))
-
-        return [cls(settings, locator(index)) for index, settings in enumerate(run.robots)]
 
 
 @dataclass(frozen=True)
@@ -96,7 +67,7 @@ class Description:
 
 
 def load(request: Request, notes: Notes) -> Description:
-    robot, packages = _read_xml(request, notes)
+    robot, packages = read_xml(request, notes)
     if robot.tag != "robot":
         raise robot.place.error(f"the top element is <{robot.tag}>, not <robot>, so this is not a URDF.")
     link_elements = list(robot.all("link"))
@@ -139,39 +110,6 @@ def load(request: Request, notes: Notes) -> Description:
         devices=devices,
         diff_drive=drive,
     )
-
-
-def _read_xml(request: Request, notes: Notes) -> tuple[Element, Packages]:
-    settings = request.settings
-    file, packages = settings.description, Packages(request.folder or Path.cwd(), settings.package_paths)
-    if request.text is None:
-        try:
-            path = packages.resolve(file) if "://" in file else Path(file)
-            content = read_bytes(path)
-        except SimBridgeError as error:
-            place = request.locate(("description",))
-            raise place.error(str(error)) if place.line else error from None
-        file, packages = str(path), Packages(path.absolute().parent, settings.package_paths)
-        root = parse_xml(content, file)
-    elif len(request.text) > MAX_FILE_BYTES:
-        raise Place(file).error(f"the text is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB.")
-    else:
-        root = parse_xml(request.text.encode(errors="replace"), file, encoding="utf-8")
-
-    declared: list[str] = []
-    if (
-        file.lower().endswith(".xacro")
-        or root.xpath("//*[contains(namespace-uri(), 'xacro')]")
-        or (request.allow_xacro and root.xpath(_XACRO_WITHOUT_TAGS))
-    ):
-        if not request.allow_xacro:
-            raise Place(file).error("this is xacro, which can run code. Expand it first, or set allow_xacro.")
-        expanded, declared = xacro_process.expand(root, file, settings.xacro_args, packages)
-        root = parse_xml(expanded, file)
-    for name in settings.xacro_args:
-        if name not in declared:
-            notes.add("warning", Place(file), f"it declares no xacro argument '{name}'. {suggest(name, declared)}")
-    return Element.root(root, file), packages
 
 
 def _by_name(items: Iterable[Named], kind: str) -> dict[str, Named]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from sim_bridge import topics
 from sim_bridge.config import RunSettings
-from sim_bridge.description.robot import Request, load
+from sim_bridge.description.robot import load
+from sim_bridge.description.source import Request
 from sim_bridge.device import Carrier
 from sim_bridge.engine.instance import Instance, is_object
 from sim_bridge.errors import NameTakenError

@@ -6,7 +6,7 @@ import numpy as np
 
 from sim_bridge.actuators import SurfaceGripper
 from sim_bridge.config import JointSettings, RobotSettings
-from sim_bridge.description.robot import Request
+from sim_bridge.description.source import Request
 from sim_bridge.engine import snapshot_file
 from sim_bridge.engine.building import build_instances
 from sim_bridge.engine.core import Engine

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rclpy.node import Node
 
-from sim_bridge.description.robot import Request
+from sim_bridge.description.source import Request
 from sim_bridge.engine import snapshot
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance

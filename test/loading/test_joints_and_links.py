@@ -195,3 +195,17 @@ def test_only_actuate_gives_a_plain_urdf_motors(tmp_path):
 def test_what_cannot_be_simulated_is_named_with_its_line(tmp_path, parts, message):
     with pytest.raises(SimBridgeError, match=rf"robot\d+\.urdf{message}"):
         spawned(tmp_path, *parts)
+
+
+@pytest.mark.parametrize(
+    ("wheels", "message"),
+    [
+        ({"left_joint": "axel", "right_joint": "axle"}, "'axel' is not a moving joint. Did you mean 'axle'?"),
+        ({"left_joint": "axle"}, "which has no <right_joint>, is not simulated"),
+    ],
+)
+def test_a_gazebo_drive_without_its_wheels_is_listed_and_the_robot_loads(tmp_path, caplog, wheels, message):
+    plugin = f'<gazebo><plugin name="d" filename="libgazebo_ros_diff_drive.so">{tags(**wheels)}</plugin></gazebo>'
+    _, robot = spawned(tmp_path, WORLD, link("a", mass=1), joint("axle", "continuous", "world", "a"), plugin)
+    assert robot.joint("axle").interfaces == ()
+    assert message in caplog.text

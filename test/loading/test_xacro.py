@@ -75,6 +75,13 @@ def test_expressions_are_expanded_in_a_file_that_is_called_urdf(tmp_path):
     assert Simulation().spawn(write(tmp_path / "robot.urdf", '<link name="a${1 + 1}"/>')).links == ["a2"]
 
 
+def test_a_urdf_loads_without_a_leftover_call_that_nothing_defines(tmp_path, caplog):
+    assert Simulation().spawn(write(tmp_path / "robot.urdf", '<link name="a"/>', "<xacro:sensors/>")).links == ["a"]
+    assert "robot.urdf:3: <xacro:sensors> is defined nowhere" in caplog.text
+    with pytest.raises(SimBridgeError, match="unknown macro"):
+        Simulation().spawn(write(tmp_path / "robot.urdf", PARTS, '<link name="a"/>', "<xacro:sensors/>"))
+
+
 def test_modules_in_the_working_folder_are_not_run(main, tmp_path, monkeypatch):
     (tmp_path / "xacro.py").write_text("raise SystemExit(1)")
     monkeypatch.chdir(tmp_path)

@@ -8,7 +8,7 @@ from simulation_interfaces import srv
 from simulation_interfaces.msg import Result
 
 from sim_bridge.config import RobotSettings
-from sim_bridge.description.robot import Request
+from sim_bridge.description.source import Request
 from sim_bridge.engine.entities import find_entity, frame_pose
 from sim_bridge.errors import MissingAssetError, NameTakenError, SimBridgeError
 from sim_bridge.files import Place
