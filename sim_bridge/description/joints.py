@@ -74,6 +74,11 @@ class Joint:
         """Whether one number gives its position."""
         return self.type in ("revolute", "continuous", "prismatic")
 
+    @property
+    def turns_freely(self) -> bool:
+        """Whether it is a hinge with no limit, or with limits at least two turns apart."""
+        return self.type in ("continuous", "revolute") and self.upper - self.lower >= 4 * math.pi
+
     def resistance(self, override: JointSettings) -> tuple[float, float]:
         """The damping and the friction in force: the override's, or else the file's."""
         damping = self.damping if override.damping is None else override.damping

@@ -7,12 +7,12 @@ import numpy as np
 
 from sim_bridge.actuators import SurfaceGripper
 from sim_bridge.config import RunSettings, Twist
-from sim_bridge.description.robot import Request
+from sim_bridge.description.source import Request
 from sim_bridge.engine import divergence
 from sim_bridge.engine.building import build_instances
 from sim_bridge.engine.composition import carry_over, compose
 from sim_bridge.engine.instance import Instance, is_placeable, place_root
-from sim_bridge.engine.placement import raise_clear
+from sim_bridge.engine.placement import note_overlaps, raise_clear
 from sim_bridge.errors import DivergedError, SimBridgeError, UnknownEntityError, suggest
 from sim_bridge.frames import Pose
 from sim_bridge.model.compiler import compile_spec
@@ -57,12 +57,13 @@ class Engine:
         built = build_instances(requests, present, self.run, self.world)
         self.recast([*present, *built])
         unplaced = [each for each in built if each.settings.xyz is None and not each.blueprint.fixed]
-        for instance in built:
-            instance.carrier.notes.log()
         for index, instance in enumerate(unplaced):  # out of the way of those before it
             place_root(self.stage, instance.root, Pose(np.array([1e3 * index, 0.0, 1e4])))
         for instance in unplaced:
             raise_clear(instance)
+        note_overlaps(self.stage, built)
+        for instance in built:
+            instance.carrier.notes.log()
         self._announce_jump(built)
         return built
 
@@ -181,6 +182,8 @@ class Engine:
         record["inputs"], record["known_inputs"] = table(self._spans), address(self._known_inputs)
         self._saved_state = np.zeros(mujoco.mj_stateSize(model, loop.SAVED_STATE))
         record["saved_state"] = address(self._saved_state)
+        self._limp_dofs = np.array([each.dof_of[name] for each in instances for name in each.limp_joints], np.int64)
+        record["limp_dofs"] = table(self._limp_dofs)
         self.list_parts()
         self.invalidate()
 

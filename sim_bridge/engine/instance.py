@@ -1,5 +1,6 @@
 """One robot or loose object in a world."""
 
+from collections.abc import Container
 from typing import Any, Literal
 
 import mujoco
@@ -7,7 +8,8 @@ import mujoco
 from sim_bridge import topics
 from sim_bridge.actuators.drive import Drive
 from sim_bridge.config import JointSettings
-from sim_bridge.description.robot import Description, Request
+from sim_bridge.description.robot import Description
+from sim_bridge.description.source import Request
 from sim_bridge.device import Carrier, Device
 from sim_bridge.engine import equipment
 from sim_bridge.frames import Pose
@@ -39,6 +41,7 @@ class Instance:
         }
         for name, drive in self.drives.items():
             drive.tune(self.overrides[name])
+        self.limp_joints = _limp_joints(self.description, self.drives)
         self.devices = equipment.build_devices(carrier)
         self.control_sensors = equipment.control_sensors(carrier, self.devices) if self.settings.controllers else {}
         self.frames = equipment.distinct_frames(self.devices)
@@ -124,6 +127,19 @@ class Instance:
                 rate_hz = 100.0 if is_state else None
                 found[f"{role}{index or ''}"] = Topic(name, "sensor_msgs/JointState", direction, owner, place, rate_hz)
         return found
+
+
+def _limp_joints(description: Description, driven: Container[str]) -> list[str]:
+    """The hinges that no motor turns, but for those that are free to spin: a wheel's, a roller's or a rotor's."""
+    moving = [joint for joint in description.joints.values() if joint.type != "fixed"]
+    carrying = {description.anchor(joint.parent)[0] for joint in moving}
+    return [
+        joint.name
+        for joint in moving
+        if joint.type in ("revolute", "continuous")
+        and not (joint.name in driven or joint.mimic)
+        and (joint.child in carrying or not joint.turns_freely)
+    ]
 
 
 def place_root(stage: Stage, body: int, X_WB: Pose) -> None:

@@ -1,28 +1,30 @@
-"""Finds how high a floating robot must start to overlap nothing."""
+"""Finds how high a floating robot must start to overlap nothing, and tells of one that starts inside something."""
+
+from collections.abc import Iterable
 
 import mujoco
 import numpy as np
 
 from sim_bridge.engine.instance import Instance, place_root
 from sim_bridge.frames import Pose
+from sim_bridge.stage import Stage
 
 _PRECISION_M = 1e-6
 _LEAST_RISE_M = 1e-3
 _MOST_RISES = 10_000
+_NOTICEABLE_OVERLAP_M = 0.01
 
 
 def raise_clear(instance: Instance) -> None:
     """Raises the robot, and its start, just enough."""
     model, data = instance.stage.model, instance.stage.data
-    is_own = model.body_rootid[model.geom_bodyid] == instance.root
 
     def overlap_at(height: float) -> float:
         instance.start = Pose(np.array([0.0, 0.0, height]), instance.start.rotation)
         place_root(instance.stage, instance.root, instance.start)
         mujoco.mj_fwdKinematics(model, data)
         mujoco.mj_collision(model, data)
-        own = is_own[data.contact.geom] & (data.contact.geom >= 0)
-        return -float(data.contact.dist[own[:, 0] != own[:, 1]].min(initial=0.0))
+        return float(_depths(instance).max(initial=0.0))
 
     blocked = clear = 0.0
     for _ in range(_MOST_RISES):
@@ -33,3 +35,24 @@ def raise_clear(instance: Instance) -> None:
         middle = (blocked + clear) / 2
         blocked, clear = (middle, clear) if overlap_at(middle) else (blocked, middle)
     overlap_at(clear)
+
+
+def note_overlaps(stage: Stage, instances: Iterable[Instance]) -> None:
+    """Gives a warning to each of these robots that is deep inside something else."""
+    model, data = stage.model, stage.data
+    mujoco.mj_fwdKinematics(model, data)
+    mujoco.mj_collision(model, data)
+    for instance in instances:
+        depths = _depths(instance)
+        if depths.max(initial=0.0) > _NOTICEABLE_OVERLAP_M:
+            geoms = data.contact.geom[depths.argmax()]
+            names = " and ".join(f"'{model.body(model.geom_bodyid[geom]).name}'" for geom in geoms if geom >= 0)
+            text = f"{names} start {depths.max():.2f} m inside each other, and will be pushed apart. Change xyz."
+            instance.carrier.notes.add("warning", instance.description.place, text)
+
+
+def _depths(instance: Instance) -> np.ndarray:
+    """How deep each contact is that lies between the robot and something else. The others have 0."""
+    model, contacts = instance.stage.model, instance.stage.data.contact
+    own = (model.body_rootid[model.geom_bodyid[contacts.geom]] == instance.root) & (contacts.geom >= 0)
+    return np.where(own[:, 0] != own[:, 1], -contacts.dist, 0.0)

@@ -39,6 +39,8 @@ def build_blueprint(description: Description, settings: RobotSettings, notes: No
     for name, link in description.links.items():
         shapes.add_collisions(bodies[name], link, decompose=not {name, "*"}.isdisjoint(settings.decompose))
     collisions = {name: list(body.geoms) for name, body in bodies.items()}
+    if not (fixed or any(collisions.values())):
+        notes.add("info", description.place, "it has no <collision>, so it falls through the floor unless it is fixed.")
     set_inertias(spec, description, fixed=fixed, notes=notes)
 
     # Measure the robot alone, before it has the visual meshes that take longest to compile.

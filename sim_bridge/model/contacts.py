@@ -23,7 +23,8 @@ def set_surface(geom: mujoco.MjsGeom, friction: float) -> None:
     geom.priority = 1 + int((WORLD_PRIORITY - 2) / (1 + friction))
     # Creep under a steady load goes with (1 - solimp[0]) * solref[0]. These keep a pinched object in place for
     # minutes without the no-slip solver, which doubles the cost of a step.
-    geom.solref = [0.005, 1.0]
+    # Shapes that overlap part at depth / (2 solref[0] solref[1]²). A damping ratio of 1 would fling them apart.
+    geom.solref = [0.005, 3.0]
     geom.solimp[:3] = [0.998, 0.9999, 0.001]
 
 

@@ -1,7 +1,6 @@
 """Finds a mobile robot's wheels by their shape and place."""
 
 import itertools
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -72,10 +71,6 @@ def find_wheels(description: Description, model: mujoco.MjModel, data: mujoco.Mj
 
 def _axles(description: Description) -> Iterator[tuple[Joint, list[Joint]]]:
     """The joints that could be a wheel's by their place in the tree, each with those of its rollers."""
-
-    def turns_freely(joint: Joint) -> bool:
-        return joint.type in ("continuous", "revolute") and joint.upper - joint.lower >= 4 * math.pi
-
     beyond: dict[str, list[Joint]] = {}
     for joint in description.joints.values():
         if joint.type != "fixed":
@@ -85,8 +80,8 @@ def _axles(description: Description) -> Iterator[tuple[Joint, list[Joint]]]:
         further = []
         for joint in level:
             carried = beyond.get(joint.child, [])
-            are_rollers = len(carried) >= _FEWEST_ROLLERS and all(map(turns_freely, carried))
-            if turns_freely(joint) and (are_rollers or not carried):
+            are_rollers = len(carried) >= _FEWEST_ROLLERS and all(each.turns_freely for each in carried)
+            if joint.turns_freely and (are_rollers or not carried):
                 yield joint, carried
             else:
                 further += carried

@@ -10,7 +10,7 @@ from pathlib import Path
 import mujoco
 
 from sim_bridge.jit import inline, kernel
-from sim_bridge.stepping import control, grip, inertial, schedule, servo, thrust
+from sim_bridge.stepping import control, governor, grip, inertial, schedule, servo, thrust
 from sim_bridge.stepping.native import (
     ADDRESS,
     TABLE,
@@ -30,6 +30,7 @@ PART_KINDS = ("hosts", "drives", "thrusters", "grips", "imus", "captures")
 WORLD = layout(
     ("physics", PHYSICS),
     *((kind, TABLE) for kind in PART_KINDS),  # the addresses of the parts' records
+    ("limp_dofs", TABLE),
     *((name, ADDRESS) for name in ("model", "data", "step1", "step2", "get_state", "set_state")),
     ("saved_state", ADDRESS),  # from before the step
     ("inputs", TABLE),  # (address, number of doubles) for qpos, qvel and whatever else a user may write to
@@ -39,7 +40,6 @@ WORLD = layout(
 FINISHED, WOKEN, DIVERGED = range(3)
 
 _WORLD_BYTES = WORLD.itemsize
-_RUNAWAY_VELOCITY = 1e6
 _LIBRARY = ctypes.CDLL(str(next(Path(mujoco.__file__).parent.glob("libmujoco.so*"))))
 _NAMES = {"step1": "mj_step1", "step2": "mj_step2", "get_state": "mj_getState", "set_state": "mj_setState"}
 FUNCTIONS = {field: ctypes.cast(_LIBRARY[name], ctypes.c_void_p).value for field, name in _NAMES.items()}
@@ -55,6 +55,8 @@ def advance(location: int, steps: int) -> int:
         _first_half(world)
     outcome = FINISHED
     for _ in range(steps):
+        if governor.restrain(world.physics, world.limp_dofs):
+            call(world.step1, (world.model, world.data))
         wake = _before_step(world)
         _second_half(world)
         _withdraw_thrust(world)
@@ -77,7 +79,9 @@ def advance(location: int, steps: int) -> int:
 def begin_copies(first: int, count: int) -> None:
     """What comes before a step, for an array of WORLDs that somebody else steps."""
     for index in range(count):
-        _before_step(record_at(first + index * _WORLD_BYTES, WORLD))
+        world = record_at(first + index * _WORLD_BYTES, WORLD)
+        governor.restrain(world.physics, world.limp_dofs)
+        _before_step(world)
 
 
 @kernel
@@ -165,7 +169,7 @@ def _has_diverged(physics: Record) -> bool:
     """Whether a velocity is absurd, or not a number."""
     is_sane = True
     for dof in range(physics.nv):
-        is_sane &= abs(doubles(physics.qvel)[dof]) < _RUNAWAY_VELOCITY
+        is_sane &= abs(doubles(physics.qvel)[dof]) < governor.RUNAWAY_VELOCITY
     return not is_sane
 
 

@@ -110,7 +110,7 @@ def test_plain_mujoco_opens_an_export_that_was_moved_away_from_its_sources(arm, 
 )
 def test_bad_input_gets_one_message_and_exit_code_2(tmp_path, arguments, message):
     files = {"bad": write_robot(tmp_path, link("a", '<sphere radius="big"/>'))}
-    files["good"] = write_robot(tmp_path, link("a", mass=1))
+    files["good"] = write_robot(tmp_path, link("a", '<sphere radius="1"/>', mass=1))
     done = sim_bridge(*(each.format(**files) for each in arguments))
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr
     assert done.stderr.startswith(message.format(**files))
