@@ -69,7 +69,7 @@ def check(plots: Path) -> Iterator[Result]:
     attitudes = np.array([(0.05, 0.1, 0.4 + 2 * np.pi * index / VIEWS) for index in range(VIEWS)])
     plot = new_plot(4.8)
     for column, (name, world) in zip(plot.subplots(2, len(WORLDS)).T, WORLDS.items(), strict=True):
-        sim = Simulation(world)
+        sim = Simulation(world, gravity=(0, 0, 0))  # loose things stay where OpenGL draws them
         robot = spawn(sim, cameras(), xyz=POSITION_W, fixed=True)
         cast = []
         for rpy in attitudes:
