@@ -53,7 +53,8 @@ def main() -> None:
     while not all(node.count_publishers(topic) or node.count_subscribers(topic) for topic in sys.argv[2:]):
         time.sleep(_NAP_S)
     time.sleep(_DISCOVERY_S)
-    published = [each for each in node.get_topic_names_and_types() if node.count_publishers(each[0])]
+    plain = [(topic, kinds) for topic, kinds in node.get_topic_names_and_types() if "/_action/" not in topic]
+    published = [(topic, kinds) for topic, kinds in plain if node.count_publishers(topic)]
     counters = {topic: Counter(node, topic, kinds[0]) for topic, kinds in published if re.search(sys.argv[1], topic)}
     commands = [topic for topic, _ in node.get_topic_names_and_types() if topic.endswith("/joint_command")]
     publishers = [node.create_publisher(JointState, topic, 1) for topic in commands]
