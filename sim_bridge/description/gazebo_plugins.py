@@ -66,7 +66,7 @@ def read_plugins(robot: Element, joints: dict[str, Joint], notes: Notes) -> Diff
 
 
 def _read_drive(plugin: Element, joints: dict[str, Joint], notes: Notes) -> DiffDrive | None:
-    """As in Gazebo, a drive whose wheels the robot lacks does nothing, and the robot loads."""
+    """None, with a note, for a drive whose wheels the robot lacks."""
     moving = [name for name, joint in joints.items() if joint.is_scalar]
     sides = []
     for side in ("left", "right"):
@@ -74,7 +74,7 @@ def _read_drive(plugin: Element, joints: dict[str, Joint], notes: Notes) -> Diff
         if not elements:
             not_simulated(notes, plugin.place, f"differential drive, which has no <{side}_joint>,")
             return None
-        for wrong in (each for each in elements if each.text not in moving):
+        if wrong := next((each for each in elements if each.text not in moving), None):
             text = f"the differential drive is not simulated: '{wrong.text}' is not a moving joint."
             notes.add("not_simulated", wrong.place, f"{text} {suggest(wrong.text, moving)}")
             return None

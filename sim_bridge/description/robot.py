@@ -58,6 +58,14 @@ class Description:
         mimics = {name: each.mimic for name, each in self.joints.items() if each.mimic}
         return {joint: 1.0} | {name: mimic.multiplier for name, mimic in mimics.items() if mimic.joint == joint}
 
+    def joints_beyond(self) -> dict[str, list[Joint]]:
+        """The moving joints that each rigid part carries, by its `anchor`. A part that carries none is left out."""
+        beyond: dict[str, list[Joint]] = {}
+        for joint in self.joints.values():
+            if joint.type != "fixed":
+                beyond.setdefault(self.anchor(joint.parent)[0], []).append(joint)
+        return beyond
+
     def anchor(self, link: str) -> tuple[str, Pose]:
         """The highest link A that `link` is fixed to, and X_AL."""
         X_AL = Pose()

@@ -131,11 +131,10 @@ class Instance:
 
 def _limp_joints(description: Description, driven: Container[str]) -> list[str]:
     """The hinges that no motor turns, but for those that are free to spin: a wheel's, a roller's or a rotor's."""
-    moving = [joint for joint in description.joints.values() if joint.type != "fixed"]
-    carrying = {description.anchor(joint.parent)[0] for joint in moving}
+    carrying = description.joints_beyond()
     return [
         joint.name
-        for joint in moving
+        for joint in description.joints.values()
         if joint.type in ("revolute", "continuous")
         and not (joint.name in driven or joint.mimic)
         and (joint.child in carrying or not joint.turns_freely)

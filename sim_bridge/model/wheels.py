@@ -71,10 +71,7 @@ def find_wheels(description: Description, model: mujoco.MjModel, data: mujoco.Mj
 
 def _axles(description: Description) -> Iterator[tuple[Joint, list[Joint]]]:
     """The joints that could be a wheel's by their place in the tree, each with those of its rollers."""
-    beyond: dict[str, list[Joint]] = {}
-    for joint in description.joints.values():
-        if joint.type != "fixed":
-            beyond.setdefault(description.anchor(joint.parent)[0], []).append(joint)
+    beyond = description.joints_beyond()
     level = beyond.get(description.root, [])
     for _ in range(_MOST_JOINTS_TO_A_WHEEL):
         further = []
