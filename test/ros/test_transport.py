@@ -82,6 +82,7 @@ def assert_every_image_arrives(publisher, subscriber):
     publisher.ask("send")
     for number in range(dds_peer.IMAGES):
         assert subscriber.read_line() == f"{number} {dds_peer.IMAGE_BYTES}"
+    assert subscriber.ask("count") == "1"  # and not a further image
 
 
 def test_a_default_best_effort_subscriber_gets_every_large_image(start):
