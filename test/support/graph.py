@@ -157,7 +157,20 @@ class Graph:
             name = service if "/" in service else f"/sim_bridge/{service}"
             self._clients[service] = self.node.create_client(interface(kind), name)
             self.wait(self._clients[service].service_is_ready)
+            if "/" not in service:
+                self._await_being_known()
         return self.result(self._clients[service].call_async(interface(kind).Request(**fields)))
+
+    def _await_being_known(self):
+        """Fast DDS drops a reply unless the server finds the client within 0.1 s of having it ready.
+
+        Readers are announced in order, so a latched message for a newer one shows that the client's is known.
+        """
+        received, qos = [], QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        kind = interface("visualization_msgs/MarkerArray")
+        subscription = self.node.create_subscription(kind, "/sim_bridge/scenery", received.append, qos, raw=True)
+        self.wait(lambda: received)
+        self.node.destroy_subscription(subscription)
 
     def result(self, future):
         self.wait(future.done)
