@@ -55,6 +55,8 @@ states: list[GripperState] = []
 latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 node.create_subscription(GripperState, f"{GRIPPER}/gripper_state", states.append, latched)
 arm.wait_for_server()
+while not vacuum.get_subscription_count():  # a command that is sent before then is lost
+    rclpy.spin_once(node, timeout_sec=0.1)
 
 for x in (0.35, 0.45, 0.55):
     move((x, -0.3, 0.2), (x, -0.3, 0.065))
