@@ -142,6 +142,9 @@ class Graph:
         if topic not in self._publishers:
             self._publishers[topic] = self.node.create_publisher(interface(kind), topic, 10)
             self.wait(self._publishers[topic].get_subscription_count)
+            # Writers are announced in order too: an answer to a newer client shows that the node knows this one.
+            self.call("list_parameters", "rcl_interfaces/srv/ListParameters")
+            self.node.destroy_client(self._clients.pop("list_parameters"))
         self._publishers[topic].publish(interface(kind)(**fields))
 
     def repeat(self, topic, kind, **fields):
