@@ -72,7 +72,7 @@ setup(
         (f"lib/{NAME}", [f"scripts/{NAME}"]),
         *shared_files("launch", "config", "rviz"),
     ],
-    entry_points={"console_scripts": [f"{NAME} = {NAME}.cli:main"]},
+    entry_points={"console_scripts": [f"{NAME} = {NAME}.app.cli:main"]},
     install_requires=[line for line in REQUIREMENTS.read_text().splitlines() if not line.startswith("#")],
     extras_require={
         "standalone": ROS_WHEELS + INTERFACE_BUILD,

@@ -11,7 +11,7 @@ from rclpy.node import Node
 
 from benchmarks import node as runs
 from benchmarks.processes import LOCAL, memory_mb
-from sim_bridge import options
+from sim_bridge.engine import run_plan
 from sim_bridge.engine.core import Engine
 from sim_bridge.ros.bridge import Bridge
 from sim_bridge.ros.parameters import Parameters
@@ -25,7 +25,7 @@ def churn() -> None:
     """Spawns and deletes a second demo rover on a live node, and then resets, with steps in between."""
     os.environ.update(LOCAL)
     rclpy.init()
-    plan, node = options.plan({}), Node("sim_bridge")
+    plan, node = run_plan.plan({}), Node("sim_bridge")
     engine = Engine(plan.run)
     engine.spawn(plan.requests)
     bridge = Bridge(node, engine)
@@ -33,7 +33,7 @@ def churn() -> None:
     Parameters(Player(bridge, SingleThreadedExecutor(), plan.run), plan.run)
 
     def respawn(number: int) -> None:
-        bridge.spawn(options.plan({"name": f"visitor{number}", "xyz": (-2, -1, 0)}).requests)
+        bridge.spawn(run_plan.plan({"name": f"visitor{number}", "xyz": (-2, -1, 0)}).requests)
         engine.step(50)
         bridge.delete(f"visitor{number}")
 

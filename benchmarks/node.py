@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks import scenes
 from benchmarks.processes import ask, memory_mb, simulator, started
-from sim_bridge import options
+from sim_bridge.engine import run_plan
 from sim_bridge.engine.core import Engine
 
 ROVER = scenes.FOLDER / "rover.urdf"
@@ -35,7 +35,7 @@ class Run:
 
 def listen(pattern: str, seconds: float, **flags: object) -> Run:
     """Simulates that long, flat out unless the flags say otherwise, with the topics that match subscribed."""
-    plan = options.plan(flags)
+    plan = run_plan.plan(flags)
     engine = Engine(plan.run)
     rates = {topic.name: topic.rate_hz for robot in engine.spawn(plan.requests) for topic in robot.all_topics()}
     words = [value if name == "robot" else f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
@@ -86,7 +86,7 @@ def start_and_stop_s() -> tuple[float, float, float]:
             command = (sys.executable, "-m", "sim_bridge", "run", "--real-time-factor=0")
             with started(*command, variables={"NUMBA_CACHE_DIR": cache}, stderr=subprocess.PIPE) as process:
                 assert process.stderr
-                next(line for line in process.stderr if options.READY in line)  # logged just before that message
+                next(line for line in process.stderr if run_plan.READY in line)  # logged just before that message
                 ready = time.perf_counter()
                 process.send_signal(signal.SIGINT)
                 process.wait()

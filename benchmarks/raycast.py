@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from benchmarks import scenes
-from sim_bridge.raycast import Lens, Poses, ScanPattern, Scene
+from sim_bridge.render.raycast import Lens, Poses, RayCaster, ScanPattern
 
 LENS = Lens(640, 480, 381.4, 381.4, 319.5, 239.5)
 NEAR, FAR = 0.1, 120.0
@@ -37,7 +37,7 @@ _START = """
 import time
 start = time.process_time()
 import mujoco
-from sim_bridge import raycast
+from sim_bridge.render import raycast
 imported = time.process_time()
 raycast.warm_up()
 print(imported - start, time.process_time() - imported)
@@ -72,7 +72,7 @@ class Rig:
         model = world.compile() if isinstance(world, mujoco.MjSpec) else world
         self.model, self.data = model, mujoco.MjData(model)
         mujoco.mj_forward(model, self.data)
-        self.scene, self.poses = Scene(model), Poses.of(self.data)
+        self.scene, self.poses = RayCaster(model), Poses.of(self.data)
         self.limits: dict[str, Any] = {"near": NEAR, "far": FAR, "seen": self.scene.visible}
 
     @staticmethod
@@ -103,14 +103,14 @@ def start_figures() -> dict[str, float]:
 
 
 def scene_figures(rig: Rig, runs: int = 3) -> dict[str, float]:
-    """Count what is in the world, and time making its Scene again, as after a recompiled model."""
+    """Count what is in the world, and time making its RayCaster again, as after a recompiled model."""
     model = rig.model
     meshes = model.geom_dataid[rig.scene.visible & (model.geom_type == mujoco.mjtGeom.mjGEOM_MESH)]
     return {
         "geoms": int(rig.scene.visible.sum()),
         "meshes": len(set(meshes)),
         "triangles": int(model.mesh_facenum[meshes].sum()),
-        "rebuild_ms": best_ms(partial(Scene, model), runs),
+        "rebuild_ms": best_ms(partial(RayCaster, model), runs),
     }
 
 
@@ -198,7 +198,7 @@ def scaling_figures(runs: int = 10) -> dict[str, float]:
 
     def peak_bytes(rig: Rig, columns: int) -> int:
         tracemalloc.start()
-        Scene(rig.model).scan(rig.poses, os1(columns), *rig.path(np.linspace(0.0, 0.1, columns)), **rig.limits)
+        RayCaster(rig.model).scan(rig.poses, os1(columns), *rig.path(np.linspace(0.0, 0.1, columns)), **rig.limits)
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return peak

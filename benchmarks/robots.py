@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from sim_bridge import Simulation
-from sim_bridge.handles import Robot
+from sim_bridge.api.handles import Robot
 
 SPEED_M_S = 0.2
 """Or 80% of what the wheels' velocity limits allow, with the spin slowed to match."""

@@ -14,12 +14,12 @@ from pydantic.fields import FieldInfo
 os.environ["SIM_BRIDGE_DOCUMENTING"] = "1"
 
 from sim_bridge.actuators import ACTUATOR_TYPES
-from sim_bridge.config import JointSettings, RobotSettings, RunSettings
+from sim_bridge.common.settings import JointSettings, RobotSettings, RunSettings
+from sim_bridge.common.validation import Settings, nested_settings
+from sim_bridge.devices.camera.camera import CameraSettings, DepthCameraSettings
+from sim_bridge.devices.lidar.profile import LidarProfile
+from sim_bridge.plugin.sensor import SensorSettings
 from sim_bridge.sensors import SENSOR_TYPES
-from sim_bridge.sensors.camera import CameraSettings, DepthCameraSettings
-from sim_bridge.sensors.lidar_profile import LidarProfile
-from sim_bridge.sensors.sensor import SensorSettings
-from sim_bridge.settings import Settings, nested_settings
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _NOTICE = "<!-- Written by scripts/reference.py from the declarations in the code. Edit those, then run it. -->"

@@ -1,5 +1,5 @@
 """`python -m sim_bridge` is the `sim_bridge` command."""
 
-from sim_bridge.cli import main
+from sim_bridge.app.cli import main
 
 main()

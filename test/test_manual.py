@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from support.rover import CONFIG
 
-from sim_bridge import Simulation, rviz
-from sim_bridge.yaml_file import read_yaml
+from sim_bridge import Simulation
+from sim_bridge.common.yaml_file import read_yaml
+from sim_bridge.ros import rviz
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim_bridge import Simulation
-from sim_bridge.handles import Robot
+from sim_bridge.api.handles import Robot
 
 R_LINK_OPTICAL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from sim_bridge import topics
-from sim_bridge.description.gazebo_plugins import DiffDrive, is_classic, remap
+from sim_bridge.common import topics
+from sim_bridge.common.validation import Number, Positive, Settings
 from sim_bridge.engine.instance import Instance
-from sim_bridge.settings import Number, Positive, Settings
+from sim_bridge.formats.gazebo.plugins import DiffDrive, is_classic, remap
 
 CONTROLLER = "diff_drive_controller"
 _LIMITS = [
@@ -54,7 +54,7 @@ class Translation:
         """Whether it publishes odometry that the plugin leaves to a filter."""
 
         left, right = (
-            instance.stage.data.xpos[instance.body_id(instance.description.joints[side[0]].child)]
+            instance.scene.data.xpos[instance.body_id(instance.description.joints[side[0]].child)]
             for side in (drive.left, drive.right)
         )
         radius = given.radius or (given.diameter or 0) / 2 or instance.blueprint.wheel_radii.get(drive.left[0])

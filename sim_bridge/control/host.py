@@ -5,12 +5,12 @@ import functools
 from collections.abc import Sequence
 from ctypes import POINTER, c_char_p, c_int, c_int64, c_void_p
 
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.notes import log
+from sim_bridge.common.packages import ament_prefix
 from sim_bridge.control.wiring import Wiring, hosted_urdf
-from sim_bridge.description.packages import ament_prefix
 from sim_bridge.engine.instance import Instance
-from sim_bridge.errors import SimBridgeError
-from sim_bridge.notes import log
-from sim_bridge.stepping.native import address
+from sim_bridge.physics.native import address
 
 _PACKAGES = ("controller_manager", "sim_bridge_control")
 _CONTROLLER_FAILED = 1
@@ -53,7 +53,7 @@ class Host(Wiring):
     def __init__(self, instance: Instance, arguments: Sequence[str], period_ns: int, time_ns: int) -> None:
         super().__init__(instance)
         self._library = _library()
-        self.bind(instance.stage)
+        self.bind(instance.scene)
         self.gather()
         self._host = self._library.sim_bridge_host_create(
             hosted_urdf(instance).encode(),

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from sim_bridge.actuators.drive import Drive
+from sim_bridge.common.errors import suggest
+from sim_bridge.common.frames import Array
+from sim_bridge.common.notes import warn_throttled
 from sim_bridge.engine.instance import Instance
-from sim_bridge.errors import suggest
-from sim_bridge.frames import Array
-from sim_bridge.notes import warn_throttled
-from sim_bridge.stepping import servo
+from sim_bridge.engine.servos import Servo
+from sim_bridge.physics.servo import NEVER
 
 INTERFACES = ("position", "velocity", "effort")
 
@@ -33,27 +33,27 @@ def apply_command(
                 warn("length", f"a joint command is refused: {len(values)} {interface} values fit {fits}.")
                 return
         for name, value in zip(owners, values, strict=False):
-            if Drive.is_usable(value):
+            if Servo.is_usable(value):
                 wanted.setdefault(name, {})[interface] = value
             elif not math.isnan(value):
                 warn("value", f"a {interface} command of {value} for '{name}' is ignored.")
 
     timeout, priority = instance.settings.command_timeout, instance.settings.command_priority
-    expires_ns = servo.NEVER if timeout is None else min(time_ns + round(timeout * 1e9), servo.NEVER)
+    expires_ns = NEVER if timeout is None else min(time_ns + round(timeout * 1e9), NEVER)
     for name, given in wanted.items():
-        drive = instance.drives.get(name)
-        usable = {key: value for key, value in given.items() if drive and key in drive.design.interfaces}
+        servo = instance.servos.get(name)
+        usable = {key: value for key, value in given.items() if servo and key in servo.design.interfaces}
         if name not in instance.description.joints:
-            warn("name", f"a joint command names '{name}', which is not a joint. {suggest(name, instance.drives)}")
-        elif drive is None or not usable:
+            warn("name", f"a joint command names '{name}', which is not a joint. {suggest(name, instance.servos)}")
+        elif servo is None or not usable:
             if not instance.description.joints[name].mimic:
                 warn("interface", f"joint '{name}' has no {' or '.join(given)} command interface; 'actuate' adds one.")
         elif instance.host and instance.host.claims(name):
             warn("claimed", f"joint '{name}' is claimed by a controller, so it ignores the JointState topic.")
         elif priority == "all":
-            drive.command(drive.commanded() | usable, expires_ns)
+            servo.command(servo.commanded() | usable, expires_ns)
         elif winner := next((key for key in priority if key in usable), None):
-            drive.command({winner: usable[winner]}, expires_ns)
+            servo.command({winner: usable[winner]}, expires_ns)
 
 
 def _declared(instance: Instance, joint: str, kind: str) -> set[str]:
@@ -75,9 +75,9 @@ class StateReader:
 
     def read(self) -> Array:
         """One row for each of `interfaces`, and one column for each joint."""
-        instance, data = self._instance, self._instance.stage.data
+        instance, data = self._instance, self._instance.scene.data
         efforts = [
-            instance.drives[name].record["effort"] if name in instance.drives else 0.0 for name in instance.joints
+            instance.servos[name].record["effort"] if name in instance.servos else 0.0 for name in instance.joints
         ]
         values = data.qpos[list(instance.qpos_of.values())], data.qvel[list(instance.dof_of.values())], efforts
         return (self._blanks + values)[self._rows]

@@ -8,11 +8,11 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node
 
-from sim_bridge import topics
+from sim_bridge.common import topics
+from sim_bridge.common.files import Place, read_bytes
+from sim_bridge.common.yaml_file import explained
 from sim_bridge.control import diff_drive, timing
 from sim_bridge.engine.instance import Instance
-from sim_bridge.files import Place, read_bytes
-from sim_bridge.yaml_file import explained
 
 _DEEPEST_NAME = 4
 
@@ -53,7 +53,7 @@ def write_ours(instance: Instance, drive: diff_drive.Translation | None, target:
     if drive:
         nodes[topics.join(instance.namespace, diff_drive.CONTROLLER)] = drive.parameters
         nodes[topics.join(instance.namespace, "controller_manager")] = {
-            "update_rate": timing.fitting_rate_hz(instance.carrier.step_ns),
+            "update_rate": timing.fitting_rate_hz(instance.context.step_ns),
             "joint_state_broadcaster.type": "joint_state_broadcaster/JointStateBroadcaster",
             f"{diff_drive.CONTROLLER}.type": "diff_drive_controller/DiffDriveController",
         }

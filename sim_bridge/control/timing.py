@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from sim_bridge.files import Place
+from sim_bridge.common.files import Place
 
 DEFAULT_RATE_HZ = 100
 """The controller manager's own."""

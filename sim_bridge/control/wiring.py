@@ -3,15 +3,16 @@
 import numpy as np
 from lxml import etree
 
-from sim_bridge import topics
-from sim_bridge.description.control import Component
+from sim_bridge.common import topics
+from sim_bridge.common.limits import MAX_COMMAND
+from sim_bridge.control import cycle
+from sim_bridge.description.interfaces import Component
 from sim_bridge.engine.equipment import STANDARD_INTERFACES
 from sim_bridge.engine.instance import Instance
-from sim_bridge.limits import MAX_COMMAND
+from sim_bridge.physics.native import address, table
+from sim_bridge.physics.servo import COMMANDS
+from sim_bridge.plugin.scene import Scene
 from sim_bridge.sensors import ForceTorque
-from sim_bridge.stage import Stage
-from sim_bridge.stepping import control, servo
-from sim_bridge.stepping.native import address, table
 
 PLUGIN = "sim_bridge_control/SimSystem"
 _EFFORT_NAMES = ("effort", "torque", "force")
@@ -19,7 +20,7 @@ _EFFORT_NAMES = ("effort", "torque", "force")
 
 def hosted_urdf(instance: Instance) -> str:
     """The description with our plugin in each block that the user has not listed to keep."""
-    robot = etree.fromstring(instance.description.urdf.encode(), etree.XMLParser(resolve_entities=False))
+    robot = etree.fromstring(instance.description.text.encode(), etree.XMLParser(resolve_entities=False))
     for block in robot.iterfind("{*}ros2_control"):
         if block.get("name") in instance.settings.keep_hardware:
             continue
@@ -52,8 +53,8 @@ class Wiring:
         self.commands, self.claimed = np.full(len(self._commands), np.nan), np.zeros(len(self._commands), np.uint8)
         self._echoes = np.zeros(len(self._states))
         self._sources, self._scales = np.zeros(len(self._states), np.int64), np.ones(len(self._states))
-        self._routes = np.array([(*self._route(name), 0) for name in self._commands], control.ROUTE)
-        self.record = record = np.zeros((), control.HOST)
+        self._routes = np.array([(*self._route(name), 0) for name in self._commands], cycle.ROUTE)
+        self.record = record = np.zeros((), cycle.HOST)
         record["largest_command"] = MAX_COMMAND
         record["sources"], record["routes"] = table(self._sources), table(self._routes)
         for name, array in (
@@ -67,9 +68,9 @@ class Wiring:
         self._echoes[:] = [component.initial.get(name, 0.0) for component, name in self._states.values()]
         self._routes["was_claimed"] = 0
 
-    def bind(self, stage: Stage) -> None:
+    def bind(self, scene: Scene) -> None:
         for index, (component, name) in enumerate(self._states.values()):
-            value, self._scales[index] = self._source(stage, component, name)
+            value, self._scales[index] = self._source(scene, component, name)
             self._sources[index] = address(self._echoes[index:] if value is None else value)
 
     def claims(self, joint: str) -> bool:
@@ -79,20 +80,20 @@ class Wiring:
         )
 
     def gather(self) -> None:
-        control.gather(address(self.record))
+        cycle.gather(address(self.record))
 
     def scatter(self) -> None:
-        control.scatter(address(self.record))
+        cycle.scatter(address(self.record))
 
-    def _source(self, stage: Stage, component: Component, name: str) -> tuple[np.ndarray | None, float]:
+    def _source(self, scene: Scene, component: Component, name: str) -> tuple[np.ndarray | None, float]:
         """An array that starts with the state's value, and what to multiply that by."""
-        instance, data = self._instance, stage.data
+        instance, data = self._instance, scene.data
         if component.kind == "joint" and component.name in instance.dof_of:
-            dof, drive = instance.dof_of[component.name], instance.drives.get(component.name)
+            dof, servo = instance.dof_of[component.name], instance.servos.get(component.name)
             values = {"position": data.qpos[instance.qpos_of[component.name] :], "velocity": data.qvel[dof:]}
             values |= {
                 "acceleration": data.qacc[dof:],
-                **dict.fromkeys(_EFFORT_NAMES, drive and drive.record["effort"]),
+                **dict.fromkeys(_EFFORT_NAMES, servo and servo.record["effort"]),
             }
             return values.get(name), 1.0
         sensor = instance.control_sensors.get(component.name) if component.kind == "sensor" else None
@@ -105,7 +106,7 @@ class Wiring:
 
     def _route(self, full_name: str) -> tuple[int, int]:
         component, name = self._commands[full_name]
-        drive = self._instance.drives.get(component.name) if component.kind == "joint" else None
-        if drive and name in servo.COMMANDS:
-            return address(drive.record["command"][servo.COMMANDS.index(name) :]), address(drive.record)
+        servo = self._instance.servos.get(component.name) if component.kind == "joint" else None
+        if servo and name in COMMANDS:
+            return address(servo.record["command"][COMMANDS.index(name) :]), address(servo.record)
         return (address(self._echoes[self.state_names.index(full_name) :]) if full_name in self._states else 0), 0

@@ -1,1 +1,1 @@
-"""URDF and xacro, with their `<ros2_control>`, `<isaac>` and `<gazebo>` tags, as checked dataclasses."""
+"""Robots and worlds as checked dataclasses, which know no file format."""

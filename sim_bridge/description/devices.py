@@ -1,16 +1,13 @@
-"""A device as a description declares it, and the `<isaac>` tags that declare one."""
+"""A device as a description declares it."""
 
 import copy
 from dataclasses import dataclass
 from typing import Any
 
-from sim_bridge.description.elements import Element
-from sim_bridge.errors import suggest
-from sim_bridge.files import Place
-from sim_bridge.notes import Notes
-from sim_bridge.settings import KeyPath, Raw, S, Settings, nested_settings
-
-_ACTUATOR_TAGS = ("surface_gripper", "thruster")
+from sim_bridge.common.errors import suggest
+from sim_bridge.common.files import Place
+from sim_bridge.common.notes import Notes
+from sim_bridge.common.validation import KeyPath, Raw, S, Settings, nested_settings
 
 
 @dataclass(frozen=True)
@@ -40,16 +37,3 @@ class DeviceTag:
 
         drop_unknown(values, model, ())
         return Raw(values, self.raw.locate).check(model)
-
-
-def read_isaac(robot: Element, notes: Notes) -> list[DeviceTag]:
-    tags = []
-    for element in robot.all("isaac/*"):
-        is_sensor = element.tag == "sensor"
-        if is_sensor or element.tag in _ACTUATOR_TAGS:
-            kind = element.require("type").strip() if is_sensor else element.tag
-            tags.append(DeviceTag(kind, element.require("name"), element.place, element.contents(), is_sensor))
-        else:
-            choices = suggest(element.tag, ("sensor", *_ACTUATOR_TAGS))
-            notes.add("warning", element.place, f"<{element.tag}> is not a tag of <isaac>, and is ignored. {choices}")
-    return tags

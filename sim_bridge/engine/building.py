@@ -5,16 +5,16 @@ from itertools import count
 
 import numpy as np
 
-from sim_bridge import topics
-from sim_bridge.config import RunSettings
-from sim_bridge.description.robot import load
-from sim_bridge.description.source import Request
-from sim_bridge.device import Carrier
+from sim_bridge.common import topics
+from sim_bridge.common.errors import NameTakenError
+from sim_bridge.common.notes import Notes
+from sim_bridge.common.settings import RunSettings
 from sim_bridge.engine.instance import Instance, is_object
-from sim_bridge.errors import NameTakenError
+from sim_bridge.formats.loading import load
+from sim_bridge.formats.source import Request
 from sim_bridge.model.blueprint import build_blueprint
 from sim_bridge.model.world import World
-from sim_bridge.notes import Notes
+from sim_bridge.plugin.device import RobotContext
 
 
 def build_instances(
@@ -40,8 +40,8 @@ def build_instances(
         with np.errstate(all="ignore"):
             blueprint = build_blueprint(description, settings, notes)
         renderer = settings.renderer or run.renderer
-        carrier = Carrier(name, namespace, description, blueprint.spec, notes, run.seed, world.step_ns, renderer)
-        instance = Instance(request, carrier, blueprint)
+        context = RobotContext(name, namespace, description, blueprint.spec, notes, run.seed, world.step_ns, renderer)
+        instance = Instance(request, context, blueprint)
         _yield_shared_topics(instance, [*present, *built])
         built.append(instance)
     return built
@@ -72,4 +72,4 @@ def _yield_shared_topics(newcomer: Instance, others: Sequence[Instance]) -> None
     for topic in newcomer.all_topics():
         if topic.name in taken:
             text = f"'{newcomer.name}' shares {topic.name} with '{taken[topic.name]}'."
-            newcomer.carrier.notes.add("warning", topic.place, text)
+            newcomer.context.notes.add("warning", topic.place, text)

@@ -9,7 +9,7 @@ from sim_bridge.engine.instance import Instance
 from sim_bridge.model.contacts import collision_masks
 from sim_bridge.model.names import scoped
 from sim_bridge.model.world import World
-from sim_bridge.stage import Stage
+from sim_bridge.plugin.scene import Scene
 
 
 def compose(world: World, instances: Sequence[Instance]) -> mujoco.MjSpec:
@@ -29,8 +29,8 @@ def compose(world: World, instances: Sequence[Instance]) -> mujoco.MjSpec:
                     geom.contype, geom.conaffinity = contype, conaffinity
         try:
             spec.attach(child, prefix=scoped(instance.name, ""), frame=spec.worldbody.add_frame())
-            for drive in instance.drives.values():
-                drive.add_actuators(spec)
+            for servo in instance.servos.values():
+                servo.add_actuators(spec)
         except ValueError as error:
             raise instance.description.place.error(
                 f"a name of '{instance.name}' is already in the world: {error}. Give the robot another name."
@@ -38,19 +38,19 @@ def compose(world: World, instances: Sequence[Instance]) -> mujoco.MjSpec:
     return spec
 
 
-def carry_over(world: World, old: Stage, new: Stage, kept: Sequence[Instance]) -> None:
-    """Copies the state of the world and of the robots that are in both stages."""
+def carry_over(world: World, old: Scene, new: Scene, kept: Sequence[Instance]) -> None:
+    """Copies the state of the world and of the robots that are in both scenes."""
     for name, size in world.facts.state_sizes.items():
         getattr(new.data, name).flat[:size] = getattr(old.data, name).flat[:size]
     new.data.time = old.data.time
-    before, after = (_rows(world, stage.model, kept) for stage in (old, new))
+    before, after = (_rows(world, scene.model, kept) for scene in (old, new))
     for name in before:
         getattr(new.data, name)[after[name]] = getattr(old.data, name)[before[name]]
 
 
 def _rows(world: World, model: mujoco.MjModel, kept: Sequence[Instance]) -> dict[str, np.ndarray]:
     """For each array of state, a mask of the rows that belong to the world or to those robots."""
-    roots = [each.carrier.body_id(model, each.description.root) for each in kept]
+    roots = [each.context.body_id(model, each.description.root) for each in kept]
     bodies = np.isin(model.body_rootid, roots) | (np.arange(model.nbody) < world.facts.bodies)
     dofs, mocaps = bodies[model.dof_bodyid], bodies[model.body_mocapid >= 0]
     return {

@@ -7,15 +7,15 @@ import mujoco
 import mujoco.batch
 import numpy as np
 
+from sim_bridge.common.errors import DivergedError
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance
-from sim_bridge.errors import DivergedError
+from sim_bridge.physics import loop, schedule
+from sim_bridge.physics.native import address
+from sim_bridge.physics.state import DATA_ARRAYS, STEERED_ARRAYS
 from sim_bridge.sensors import Imu
-from sim_bridge.stepping import loop, schedule
-from sim_bridge.stepping.native import address
-from sim_bridge.stepping.physics import DATA_ARRAYS, STEERED_ARRAYS
 
-_KINDS = ("drives", "thrusters", "imus")
+_KINDS = ("servos", "thrusters", "imus")
 _UNUSED_ARRAYS = ("eq_active", "sensordata", "actuator_force", "qfrc_actuator")
 _LEADING_STATE = int(mujoco.mjtState.mjSTATE_CTRL) - 1
 """All that comes before the controls in a row of state: time, positions, velocities, activations and warm start."""
@@ -32,7 +32,7 @@ class Copies:
     def __init__(self, engine: Engine, instance: Instance, count: int, threads: int) -> None:
         self.instance, self.count, self.time_ns = instance, count, 0
         self._engine = engine
-        model, data = engine.stage.model, engine.stage.data
+        model, data = engine.scene.model, engine.scene.data
         self._batch = mujoco.batch.Batch(model, count, threads)
         self._start = np.empty(self._batch.nstate)
         mujoco.mj_getState(model, data, self._start, mujoco.mjtState.mjSTATE_INTEGRATION)

@@ -6,21 +6,21 @@ import mujoco
 import numpy as np
 
 from sim_bridge.actuators import SurfaceGripper
-from sim_bridge.config import RunSettings, Twist
-from sim_bridge.description.source import Request
+from sim_bridge.common.errors import DivergedError, SimBridgeError, UnknownEntityError, suggest
+from sim_bridge.common.frames import Pose
+from sim_bridge.common.settings import RunSettings, Twist
 from sim_bridge.engine import divergence
 from sim_bridge.engine.building import build_instances
 from sim_bridge.engine.composition import carry_over, compose
 from sim_bridge.engine.instance import Instance, is_placeable, place_root
 from sim_bridge.engine.placement import note_overlaps, raise_clear
-from sim_bridge.errors import DivergedError, SimBridgeError, UnknownEntityError, suggest
-from sim_bridge.frames import Pose
+from sim_bridge.formats.source import Request
 from sim_bridge.model.compiler import compile_spec
 from sim_bridge.model.world import World
-from sim_bridge.stage import Stage, configuration_arrays, spans
-from sim_bridge.stepping import loop
-from sim_bridge.stepping.native import address, table
-from sim_bridge.stepping.physics import bind_physics
+from sim_bridge.physics import loop
+from sim_bridge.physics.native import address, table
+from sim_bridge.physics.state import bind_physics
+from sim_bridge.plugin.scene import Scene, configuration_arrays, spans
 
 _LONGEST_RUN = 2000
 """Steps between two chances for Python to handle a signal."""
@@ -40,7 +40,7 @@ class Engine:
         self.record["physics"]["step_ns"] = self.step_ns
         self._address = address(self.record)
         self._time = self.record["physics"]["time_ns"]
-        self.adopt(Stage(self.world.compile()), [])
+        self.adopt(Scene(self.world.compile()), [])
 
     @property
     def time_ns(self) -> int:
@@ -58,12 +58,12 @@ class Engine:
         self.recast([*present, *built])
         unplaced = [each for each in built if each.settings.xyz is None and not each.blueprint.fixed]
         for index, instance in enumerate(unplaced):  # out of the way of those before it
-            place_root(self.stage, instance.root, Pose(np.array([1e3 * index, 0.0, 1e4])))
+            place_root(self.scene, instance.root, Pose(np.array([1e3 * index, 0.0, 1e4])))
         for instance in unplaced:
             raise_clear(instance)
-        note_overlaps(self.stage, built)
+        note_overlaps(self.scene, built)
         for instance in built:
-            instance.carrier.notes.log()
+            instance.context.notes.log()
         self._announce_jump(built)
         return built
 
@@ -73,16 +73,16 @@ class Engine:
 
     def recast(self, instances: Sequence[Instance]) -> None:
         """Goes on with exactly these robots. Those already here keep their state, and the others are at their start."""
-        stage = self.compile(instances)
+        scene = self.compile(instances)
         newcomers = [each for each in instances if self.instances.get(each.name) is not each]
-        carry_over(self.world, self.stage, stage, [each for each in instances if each not in newcomers])
-        self.adopt(stage, instances)
+        carry_over(self.world, self.scene, scene, [each for each in instances if each not in newcomers])
+        self.adopt(scene, instances)
         for instance in newcomers:
             instance.reset(self.time_ns)
         self._announce_jump(newcomers)
 
     def reset(self, *, keep_time: bool) -> None:
-        mujoco.mj_resetData(self.stage.model, self.stage.data)
+        mujoco.mj_resetData(self.scene.model, self.scene.data)
         self.set_time(self.time_ns if keep_time else 0)
         for instance in self.instances.values():
             instance.reset(self.time_ns)
@@ -95,19 +95,19 @@ class Engine:
         for instance in self.instances.values():
             for sensor in instance.sensors:
                 sensor.reset(0)
-            for drive in instance.drives.values():
-                drive.record["expires_ns"] -= elapsed_ns
+            for servo in instance.servos.values():
+                servo.record["expires_ns"] -= elapsed_ns
         for gripper in self._grippers:
             gripper.record["retry_ns"] = min(gripper.record["retry_ns"], 1)
         self._announce_jump(self.instances.values())
 
     def set_time(self, time_ns: int) -> None:
-        self._time[...], self.stage.data.time = time_ns, time_ns / 1e9
+        self._time[...], self.scene.data.time = time_ns, time_ns / 1e9
 
     def teleport(self, body: int, X_WB: Pose) -> None:
         """Puts a free or mocap body somewhere, at rest. What it holds comes along, and what holds it lets go."""
         self.refresh()
-        model, data = self.stage.model, self.stage.data
+        model, data = self.scene.model, self.scene.data
         moves = {body: X_WB}
         X_moved = X_WB @ Pose.of_body(data, body).inverse()
         for instance in self.instances.values():
@@ -118,13 +118,13 @@ class Engine:
                 elif instance.root == body and is_placeable(model, load):
                     moves[load] = X_moved @ Pose.of_body(data, load)
         for each, pose in moves.items():
-            place_root(self.stage, each, pose)
+            place_root(self.scene, each, pose)
         self._announce_jump(each for each in self.instances.values() if each.root in moves)
 
     def set_twist(self, body: int, twist: Twist) -> None:
         """Of the origin of a body on a free joint."""
         self.refresh()
-        model, data = self.stage.model, self.stage.data
+        model, data = self.scene.model, self.scene.data
         if not is_placeable(model, body) or model.body_mocapid[body] >= 0:
             raise SimBridgeError(f"'{model.body(body).name}' is fixed to the world, so it can have no velocity.")
         data.joint(model.body_jntadr[body]).qvel = [*twist.linear, *(twist.angular @ data.xmat[body].reshape(3, 3))]
@@ -164,17 +164,17 @@ class Engine:
             was_woken = self.advance(min(steps, _LONGEST_RUN))
             steps = (end_ns - self._time.item()) // self.step_ns if was_woken or steps > _LONGEST_RUN else 0
 
-    def compile(self, instances: Sequence[Instance]) -> Stage:
-        """A new stage, in MuJoCo's default state."""
+    def compile(self, instances: Sequence[Instance]) -> Scene:
+        """A new scene, in MuJoCo's default state."""
         place = instances[-1].description.place if instances else self.world.place
-        return Stage(compile_spec(compose(self.world, instances), place))
+        return Scene(compile_spec(compose(self.world, instances), place))
 
-    def adopt(self, stage: Stage, instances: Sequence[Instance]) -> None:
-        """Goes on with a stage that `compile` made of these robots."""
-        self.stage, self.instances = stage, {each.name: each for each in instances}
-        model, data, record = stage.model, stage.data, self.record
+    def adopt(self, scene: Scene, instances: Sequence[Instance]) -> None:
+        """Goes on with a scene that `compile` made of these robots."""
+        self.scene, self.instances = scene, {each.name: each for each in instances}
+        model, data, record = scene.model, scene.data, self.record
         for instance in instances:
-            instance.bind(stage)
+            instance.bind(scene)
         bind_physics(record["physics"], model, data)
         record["model"], record["data"] = model._address, data._address
         self._spans = spans([*configuration_arrays(data), data.qvel])
@@ -200,17 +200,17 @@ class Engine:
 
     def _announce_jump(self, instances: Iterable[Instance]) -> None:
         """Without the loop, so that a robot can be checked or exported before anything is compiled."""
-        mujoco.mj_kinematics(self.stage.model, self.stage.data)
+        mujoco.mj_kinematics(self.scene.model, self.scene.data)
         self.invalidate()
         for instance in instances:
             for sensor in instance.sensors:
                 sensor.teleported()
 
     def _undo_divergence(self) -> DivergedError:
-        data = self.stage.data
+        data = self.scene.data
         velocities = data.qvel.copy()
-        mujoco.mj_setState(self.stage.model, data, self._saved_state, loop.SAVED_STATE)
+        mujoco.mj_setState(self.scene.model, data, self._saved_state, loop.SAVED_STATE)
         data.qacc[:] = 0
         self.invalidate()
         instances = list(self.instances.values())
-        return DivergedError(divergence.explain(self.stage, instances, velocities, self.time_ns / 1e9))
+        return DivergedError(divergence.explain(self.scene, instances, velocities, self.time_ns / 1e9))

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from sim_bridge.engine.instance import Instance
-from sim_bridge.stage import Stage
+from sim_bridge.plugin.scene import Scene
 
 _DEEP_OVERLAP_M = 0.02
 
 
-def explain(stage: Stage, instances: Sequence[Instance], velocities: np.ndarray, time_s: float) -> str:
-    """`stage` holds the state before the failed step, and `velocities` those after it."""
-    model, data = stage.model, stage.data
+def explain(scene: Scene, instances: Sequence[Instance], velocities: np.ndarray, time_s: float) -> str:
+    """`scene` holds the state before the failed step, and `velocities` those after it."""
+    model, data = scene.model, scene.data
     is_broken = ~np.isfinite(data.qvel)
     speeds = np.abs(data.qvel) if np.isnan(velocities).any() else np.abs(velocities)
     dof = int(np.argmax(is_broken if is_broken.any() else speeds))
@@ -20,17 +20,17 @@ def explain(stage: Stage, instances: Sequence[Instance], velocities: np.ndarray,
     joint = model.joint(model.dof_jntid[dof]).name
     culprit = f"joint '{joint}'" if joint else f"the free joint of '{model.body(body).name}'"
     return (
-        f"The physics diverged at {time_s:.3f} s, at {culprit}. The likely cause is {_cause(stage, instances, body)}. "
+        f"The physics diverged at {time_s:.3f} s, at {culprit}. The likely cause is {_cause(scene, instances, body)}. "
         "The state is that of the last good step."
     )
 
 
-def _cause(stage: Stage, instances: Sequence[Instance], body: int) -> str:
-    model, data = stage.model, stage.data
+def _cause(scene: Scene, instances: Sequence[Instance], body: int) -> str:
+    model, data = scene.model, scene.data
     if not all(np.isfinite(each).all() for each in (data.qpos, data.qvel, data.xfrc_applied, data.qfrc_applied)):
         return "a value that is not finite, written to sim.data"
     for instance in (each for each in instances if each.root == model.body_rootid[body]):
-        forces = {f"joint '{name}'": float(drive.record["piece_push"]) for name, drive in instance.drives.items()}
+        forces = {f"joint '{name}'": float(servo.record["piece_push"]) for name, servo in instance.servos.items()}
         forces |= {str(each): float(each.record["force"]) for each in instance.devices if each.tag.kind == "thruster"}
         strongest = max(forces, key=lambda name: abs(forces[name]), default=None)
         if strongest and abs(forces[strongest]) > 1e3 * instance.blueprint.mass:

@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
+from sim_bridge.common.errors import UnknownEntityError, suggest
+from sim_bridge.common.frames import Array, Pose
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import is_object, is_placeable
-from sim_bridge.errors import UnknownEntityError, suggest
-from sim_bridge.frames import Array, Pose
-from sim_bridge.stage import Stage
+from sim_bridge.plugin.scene import Scene
 
 _CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)))
 
@@ -21,16 +21,16 @@ class Entity:
 
     name: str
     kind: Literal["robot", "dynamic", "static"]
-    stage: Stage
+    scene: Scene
     root: int
 
     @property
     def pose(self) -> Pose:
-        return Pose.of_body(self.stage.data, self.root)
+        return Pose.of_body(self.scene.data, self.root)
 
     def bounds(self, X_WF: Pose) -> Array:
         """The lowest and the highest corner of a box around its shapes, along the axes of a frame F."""
-        model, data = self.stage.model, self.stage.data
+        model, data = self.scene.model, self.scene.data
         geoms = model.body_rootid[model.geom_bodyid] == self.root
         corners_G = model.geom_aabb[geoms, np.newaxis, :3] + _CORNERS * model.geom_aabb[geoms, np.newaxis, 3:]
         corners_W = corners_G @ data.geom_xmat[geoms].reshape(-1, 3, 3).transpose(0, 2, 1)
@@ -47,13 +47,13 @@ class Entity:
 def list_entities(engine: Engine) -> dict[str, Entity]:
     """A robot hides a body of the world that has its name."""
     engine.refresh()
-    stage, model = engine.stage, engine.stage.model
+    scene, model = engine.scene, engine.scene.model
     roots = {model.body(body).name: body for body in range(1, engine.world.facts.bodies) if is_placeable(model, body)}
     roots |= {name: instance.root for name, instance in engine.instances.items()}
     robots = {name for name, instance in engine.instances.items() if not is_object(instance.description)}
     return {
         name: Entity(
-            name, "robot" if name in robots else "static" if model.body_mocapid[root] >= 0 else "dynamic", stage, root
+            name, "robot" if name in robots else "static" if model.body_mocapid[root] >= 0 else "dynamic", scene, root
         )
         for name, root in roots.items()
     }
@@ -77,4 +77,4 @@ def frame_pose(engine: Engine, frame: str) -> Pose:
     bodies |= {name: entity.root for name, entity in list_entities(engine).items()}
     if frame not in bodies:
         raise UnknownEntityError(f"There is no frame '{frame}'. {suggest(frame, ['world', *bodies])}")
-    return Pose.of_body(engine.stage.data, bodies[frame])
+    return Pose.of_body(engine.scene.data, bodies[frame])

@@ -3,13 +3,13 @@
 from collections import Counter
 
 from sim_bridge.actuators import ACTUATOR_TYPES
-from sim_bridge.description.control import Component
+from sim_bridge.common.errors import suggest
+from sim_bridge.common.topics import Topic
+from sim_bridge.common.validation import Raw
 from sim_bridge.description.devices import DeviceTag
-from sim_bridge.device import Carrier, Device, Frame
-from sim_bridge.errors import suggest
+from sim_bridge.description.interfaces import Component
+from sim_bridge.plugin.device import Device, Frame, RobotContext
 from sim_bridge.sensors import SENSOR_TYPES, Sensor
-from sim_bridge.settings import Raw
-from sim_bridge.topics import Topic
 
 STANDARD_INTERFACES = {
     "imu": (
@@ -22,34 +22,34 @@ STANDARD_INTERFACES = {
 """The state interfaces that the stock broadcasters read, in the order of a sample's values."""
 
 
-def build_devices(carrier: Carrier) -> list[Device]:
+def build_devices(context: RobotContext) -> list[Device]:
     """In the file's order."""
     devices, seen = [], Counter[tuple[str, str]]()
-    for tag in carrier.description.devices:
+    for tag in context.description.devices:
         types = SENSOR_TYPES if tag.is_sensor else ACTUATOR_TYPES
         if tag.kind not in types:
             raise tag.place.error(f"'{tag.kind}' is not a type of sensor. {suggest(tag.kind, types)}")
         seen[tag.kind, tag.link] += 1
-        devices.append(types[tag.kind](carrier, tag, f"({tag.kind} {seen[tag.kind, tag.link]} on {tag.link})"))
+        devices.append(types[tag.kind](context, tag, f"({tag.kind} {seen[tag.kind, tag.link]} on {tag.link})"))
     return devices
 
 
-def control_sensors(carrier: Carrier, devices: list[Device]) -> dict[str, Sensor]:
+def control_sensors(context: RobotContext, devices: list[Device]) -> dict[str, Sensor]:
     """The sensor behind each `<ros2_control>` `<sensor>`: a device that the robot declares, or else a new one."""
     found = {}
-    for component in carrier.description.components("sensor"):
+    for component in context.description.components("sensor"):
         kind = next((kind for kind, names in STANDARD_INTERFACES.items() if {*names} & {*component.states}), None)
         if unknown := [name for name in component.states if name not in STANDARD_INTERFACES.get(kind or "", ())]:
             text = f"sensor '{component.name}' has no model for {', '.join(unknown)}; each keeps its initial value."
-            carrier.notes.add("not_simulated", component.place, text)
+            context.notes.add("not_simulated", component.place, text)
         if kind:
             declared = [each for each in devices if isinstance(each, Sensor) and each.tag.kind == kind]
-            found[component.name] = _sensor_for(carrier, component, kind, declared)
+            found[component.name] = _sensor_for(context, component, kind, declared)
     return found
 
 
-def _sensor_for(carrier: Carrier, component: Component, kind: str, declared: list[Sensor]) -> Sensor:
-    description = carrier.description
+def _sensor_for(context: RobotContext, component: Component, kind: str, declared: list[Sensor]) -> Sensor:
+    description = context.description
     names = (component.parameters.get("frame_id"), component.name, f"{component.name}_link")
     link = next((name for name in names if name in description.links), None)
     for sensor in declared:
@@ -59,16 +59,16 @@ def _sensor_for(carrier: Carrier, component: Component, kind: str, declared: lis
         moved = (joint.child for joint in description.joints.values() if joint.is_scalar and kind != "imu")
         link = max(moved, key=lambda child: len(description.chains[child]), default=description.root)
         text = f"sensor '{component.name}' names no link, so it is on '{link}'. A frame_id <param> chooses another."
-        carrier.notes.add("repair", component.place, text)
+        context.notes.add("repair", component.place, text)
     tag = DeviceTag(kind, link, component.place, Raw.at(component.place, {}))
-    return SENSOR_TYPES[kind](carrier, tag, f"(ros2_control {component.name})")
+    return SENSOR_TYPES[kind](context, tag, f"(ros2_control {component.name})")
 
 
 def distinct_frames(devices: list[Device]) -> list[Frame]:
     """The frames that devices add. Several may share one that they agree on."""
     frames: dict[str, Frame] = {}
     for device in devices:
-        description = device.carrier.description
+        description = device.context.description
         for frame in device.frames:
             first = frames.setdefault(frame.name, frame)
             (anchor, X_AL), (its_anchor, X_AK) = description.anchor(frame.link), description.anchor(first.link)
@@ -76,7 +76,7 @@ def distinct_frames(devices: list[Device]) -> list[Frame]:
                 text = f"{device} names the frame '{frame.name}', which another sensor has at another pose."
                 if device.tag.gazebo_name is None:
                     raise device.tag.place.error(f"{text} Give it a <frame_id> of its own.")
-                device.carrier.notes.add("warning", device.tag.place, text)
+                device.context.notes.add("warning", device.tag.place, text)
     return list(frames.values())
 
 
@@ -96,7 +96,7 @@ def check_topics(topics: list[Topic], devices: list[Device]) -> None:
         if device and device.tag.gazebo_name is not None:
             if role != "info" or first.place != topic.place:
                 text = f"{topic.owner} does not publish {topic.name}, which {first.owner} already has."
-                device.carrier.notes.add("warning", topic.place, text)
+                device.context.notes.add("warning", topic.place, text)
             del device.topics[role]
             continue
         advice = (

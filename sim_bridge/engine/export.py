@@ -10,9 +10,9 @@ import mujoco
 import numpy as np
 from PIL import Image
 
+from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.engine.composition import compose
 from sim_bridge.engine.core import Engine
-from sim_bridge.errors import SimBridgeError
 from sim_bridge.model.compiler import one_line
 from sim_bridge.model.names import body_name, scoped
 
@@ -25,21 +25,21 @@ def export(engine: Engine, folder: Path) -> Path:
     instances = list(engine.instances.values())
     spec = compose(engine.world, instances)
     spec.memory = -1
-    controls = engine.stage.data.ctrl.copy()
+    controls = engine.scene.data.ctrl.copy()
     for instance in instances:
         root = spec.body(scoped(instance.name, body_name(instance.description.root)))
         root.pos, root.quat = instance.start.position, instance.start.wxyz
-        for joint, drive in instance.drives.items():
-            for index, (kind, name) in enumerate(drive.actuator_names.items()):
+        for joint, servo in instance.servos.items():
+            for index, (kind, name) in enumerate(servo.actuator_names.items()):
                 actuator = spec.actuator(name)
-                drive.write_gains(kind, actuator)
-                actuator.forcelimited = int(math.isfinite(drive.force_range[1]))
+                servo.write_gains(kind, actuator)
+                actuator.forcelimited = int(math.isfinite(servo.force_range[1]))
                 if index:
                     actuator.group, spec.option.disableactuator = 1, 1 << 1
-            if "position" in drive.actuator_names:
-                controls[drive.record["controls"][0]] = instance.blueprint.start[joint]
+            if "position" in servo.actuator_names:
+                controls[servo.record["controls"][0]] = instance.blueprint.start[joint]
     if not spec.key("start"):
-        spec.add_key(name="start", qpos=engine.stage.data.qpos, ctrl=controls)
+        spec.add_key(name="start", qpos=engine.scene.data.qpos, ctrl=controls)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         return _write(spec, folder)

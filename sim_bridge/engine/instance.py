@@ -5,19 +5,19 @@ from typing import Any, Literal
 
 import mujoco
 
-from sim_bridge import topics
-from sim_bridge.actuators.drive import Drive
-from sim_bridge.config import JointSettings
+from sim_bridge.common import topics
+from sim_bridge.common.frames import Pose
+from sim_bridge.common.settings import JointSettings
+from sim_bridge.common.topics import Topic
 from sim_bridge.description.robot import Description
-from sim_bridge.description.source import Request
-from sim_bridge.device import Carrier, Device
 from sim_bridge.engine import equipment
-from sim_bridge.frames import Pose
+from sim_bridge.engine.servos import Servo
+from sim_bridge.formats.source import Request
 from sim_bridge.model.blueprint import Blueprint
 from sim_bridge.model.names import scoped
+from sim_bridge.plugin.device import Device, RobotContext
+from sim_bridge.plugin.scene import Scene
 from sim_bridge.sensors import Sensor
-from sim_bridge.stage import Stage
-from sim_bridge.topics import Topic
 
 
 def is_object(description: Description) -> bool:
@@ -28,22 +28,22 @@ def is_object(description: Description) -> bool:
 class Instance:
     """Complete once built, and part of a world once bound."""
 
-    stage: Stage
+    scene: Scene
 
-    def __init__(self, request: Request, carrier: Carrier, blueprint: Blueprint) -> None:
-        self.request, self.settings, self.carrier, self.blueprint = request, request.settings, carrier, blueprint
-        self.name, self.namespace, self.description = carrier.name, carrier.namespace, carrier.description
+    def __init__(self, request: Request, context: RobotContext, blueprint: Blueprint) -> None:
+        self.request, self.settings, self.context, self.blueprint = request, request.settings, context, blueprint
+        self.name, self.namespace, self.description = context.name, context.namespace, context.description
         self.start = Pose.from_rpy(self.settings.xyz or (0, 0, 0), self.settings.rpy)
         self.joints = [name for name, joint in self.description.joints.items() if joint.is_scalar]
         self.overrides = {name: self.settings.joints.get(name, JointSettings()) for name in self.joints}
-        self.drives = {
-            name: Drive(self.name, design, self.description, self.settings) for name, design in blueprint.drives.items()
+        self.servos = {
+            name: Servo(self.name, design, self.description, self.settings) for name, design in blueprint.servos.items()
         }
-        for name, drive in self.drives.items():
-            drive.tune(self.overrides[name])
-        self.limp_joints = _limp_joints(self.description, self.drives)
-        self.devices = equipment.build_devices(carrier)
-        self.control_sensors = equipment.control_sensors(carrier, self.devices) if self.settings.controllers else {}
+        for name, servo in self.servos.items():
+            servo.tune(self.overrides[name])
+        self.limp_joints = _limp_joints(self.description, self.servos)
+        self.devices = equipment.build_devices(context)
+        self.control_sensors = equipment.control_sensors(context, self.devices) if self.settings.controllers else {}
         self.frames = equipment.distinct_frames(self.devices)
         self.host: Any = None
         """The controller manager's part of the loop, while one runs."""
@@ -73,41 +73,41 @@ class Instance:
 
     def parts(self) -> list[Any]:
         """All that has a record in the loop."""
-        return [*self.drives.values(), *self.all_devices(), *filter(None, [self.host])]
+        return [*self.servos.values(), *self.all_devices(), *filter(None, [self.host])]
 
     def all_topics(self) -> list[Topic]:
         return [*self.topics.values(), *(topic for device in self.devices for topic in device.topics.values())]
 
-    def bind(self, stage: Stage) -> None:
-        self.stage, model = stage, stage.model
+    def bind(self, scene: Scene) -> None:
+        self.scene, model = scene, scene.model
         self.root = self.body_id(self.description.root)
         found = [model.joint(scoped(self.name, name)) for name in self.joints]
         self.qpos_of = {name: int(joint.qposadr[0]) for name, joint in zip(self.joints, found, strict=True)}
         self.dof_of = {name: int(joint.dofadr[0]) for name, joint in zip(self.joints, found, strict=True)}
         for part in self.parts():
-            part.bind(stage)
+            part.bind(scene)
 
     def body_id(self, link: str) -> int:
-        return self.carrier.body_id(self.stage.model, link)
+        return self.context.body_id(self.scene.model, link)
 
     def override(self, name: str, settings: JointSettings) -> None:
         """Replaces a joint's overrides, now and in every later composition."""
         self.overrides[name] = settings
         damping, friction = self.description.joints[name].resistance(settings)
-        model, dof, designed = self.stage.model, self.dof_of[name], self.blueprint.spec.joint(name)
+        model, dof, designed = self.scene.model, self.dof_of[name], self.blueprint.spec.joint(name)
         model.dof_damping[dof] = designed.damping[0] = damping
         model.dof_frictionloss[dof] = designed.frictionloss = friction
-        if name in self.drives:
-            self.drives[name].tune(settings)
-            self.drives[name].bind(self.stage)
+        if name in self.servos:
+            self.servos[name].tune(settings)
+            self.servos[name].bind(self.scene)
 
     def reset(self, time_ns: int) -> None:
         """Gives a robot that has MuJoCo's default state its own start."""
-        place_root(self.stage, self.root, self.start)
+        place_root(self.scene, self.root, self.start)
         for name, position in self.blueprint.start.items():
-            self.stage.data.qpos[self.qpos_of[name]] = position
-        for name, drive in self.drives.items():
-            drive.hold(self.blueprint.start[name])
+            self.scene.data.qpos[self.qpos_of[name]] = position
+        for name, servo in self.servos.items():
+            servo.hold(self.blueprint.start[name])
         for device in self.all_devices():
             device.reset(time_ns)
 
@@ -122,7 +122,7 @@ class Instance:
             is_state = role == "joint_states"
             declared = (block.parameters.get(parameter) for block in self.description.control)
             names = dict.fromkeys([f"{own}/{role}", *(topics.join(self.namespace, x) for x in declared if x)])
-            for index, name in enumerate(names if (self.joints if is_state else self.drives) else ()):
+            for index, name in enumerate(names if (self.joints if is_state else self.servos) else ()):
                 direction: Literal["publish", "subscribe"] = "publish" if is_state else "subscribe"
                 rate_hz = 100.0 if is_state else None
                 found[f"{role}{index or ''}"] = Topic(name, "sensor_msgs/JointState", direction, owner, place, rate_hz)
@@ -141,9 +141,9 @@ def _limp_joints(description: Description, driven: Container[str]) -> list[str]:
     ]
 
 
-def place_root(stage: Stage, body: int, X_WB: Pose) -> None:
+def place_root(scene: Scene, body: int, X_WB: Pose) -> None:
     """Moves a mocap body, or one on a free joint, which then is at rest."""
-    model, data = stage.model, stage.data
+    model, data = scene.model, scene.data
     if (mocap := model.body_mocapid[body]) >= 0:
         data.mocap_pos[mocap], data.mocap_quat[mocap] = X_WB.position, X_WB.wxyz
     else:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import mujoco
 import numpy as np
 
+from sim_bridge.common.frames import Pose
 from sim_bridge.engine.instance import Instance, place_root
-from sim_bridge.frames import Pose
-from sim_bridge.stage import Stage
+from sim_bridge.plugin.scene import Scene
 
 _PRECISION_M = 1e-6
 _LEAST_RISE_M = 1e-3
@@ -17,11 +17,11 @@ _NOTICEABLE_OVERLAP_M = 0.01
 
 def raise_clear(instance: Instance) -> None:
     """Raises the robot, and its start, just enough."""
-    model, data = instance.stage.model, instance.stage.data
+    model, data = instance.scene.model, instance.scene.data
 
     def overlap_at(height: float) -> float:
         instance.start = Pose(np.array([0.0, 0.0, height]), instance.start.rotation)
-        place_root(instance.stage, instance.root, instance.start)
+        place_root(instance.scene, instance.root, instance.start)
         mujoco.mj_fwdKinematics(model, data)
         mujoco.mj_collision(model, data)
         return float(_depths(instance).max(initial=0.0))
@@ -37,9 +37,9 @@ def raise_clear(instance: Instance) -> None:
     overlap_at(clear)
 
 
-def note_overlaps(stage: Stage, instances: Iterable[Instance]) -> None:
+def note_overlaps(scene: Scene, instances: Iterable[Instance]) -> None:
     """Gives a warning to each of these robots that is deep inside something else."""
-    model, data = stage.model, stage.data
+    model, data = scene.model, scene.data
     mujoco.mj_fwdKinematics(model, data)
     mujoco.mj_collision(model, data)
     for instance in instances:
@@ -48,11 +48,11 @@ def note_overlaps(stage: Stage, instances: Iterable[Instance]) -> None:
             geoms = data.contact.geom[depths.argmax()]
             names = " and ".join(f"'{model.body(model.geom_bodyid[geom]).name}'" for geom in geoms if geom >= 0)
             text = f"{names} start {depths.max():.2f} m inside each other, and will be pushed apart. Change xyz."
-            instance.carrier.notes.add("warning", instance.description.place, text)
+            instance.context.notes.add("warning", instance.description.place, text)
 
 
 def _depths(instance: Instance) -> np.ndarray:
     """How deep each contact is that lies between the robot and something else. The others have 0."""
-    model, contacts = instance.stage.model, instance.stage.data.contact
+    model, contacts = instance.scene.model, instance.scene.data.contact
     own = (model.body_rootid[model.geom_bodyid[contacts.geom]] == instance.root) & (contacts.geom >= 0)
     return np.where(own[:, 0] != own[:, 1], -contacts.dist, 0.0)

@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 
 from sim_bridge.actuators import SurfaceGripper
-from sim_bridge.config import JointSettings, RobotSettings
-from sim_bridge.description.source import Request
+from sim_bridge.common.files import Place
+from sim_bridge.common.frames import Pose
+from sim_bridge.common.settings import JointSettings, RobotSettings
 from sim_bridge.engine import snapshot_file
 from sim_bridge.engine.building import build_instances
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance
 from sim_bridge.engine.snapshot_file import Header, SavedRobot
-from sim_bridge.files import Place
-from sim_bridge.frames import Pose
-from sim_bridge.stage import Stage
+from sim_bridge.formats.source import Request
+from sim_bridge.plugin.scene import Scene
 
 _MUJOCO_STATE = (
     *("qpos", "qvel", "act", "history", "qacc_warmstart", "ctrl", "qfrc_applied", "xfrc_applied", "eq_active"),
@@ -36,7 +36,7 @@ def save(engine: Engine, path: Path) -> None:
         world_file=engine.world.place.file,
         robots=tuple(map(_saved, instances)),
     )
-    arrays = _physics_state(engine.stage) | _part_states(instances) | {"time": np.array(engine.stage.data.time)}
+    arrays = _physics_state(engine.scene) | _part_states(instances) | {"time": np.array(engine.scene.data.time)}
     snapshot_file.write(path, header, arrays)
 
 
@@ -47,10 +47,10 @@ def restore(engine: Engine, path: Path) -> None:
     _check_same_world(engine, header, place)
     instances = _cast(engine, header, place)
     is_same_cast = instances == list(engine.instances.values())
-    stage = engine.stage if is_same_cast else engine.compile(instances)
-    _check_arrays(stage, instances, arrays, place)
+    scene = engine.scene if is_same_cast else engine.compile(instances)
+    _check_arrays(scene, instances, arrays, place)
 
-    engine.adopt(stage, instances)
+    engine.adopt(scene, instances)
     engine.run = engine.run.model_copy(update={"seed": header.seed})
     engine.set_time(header.time_ns)
     for instance, saved in zip(instances, header.robots, strict=True):
@@ -60,12 +60,12 @@ def restore(engine: Engine, path: Path) -> None:
             instance.override(name, saved.settings.joints.get(name, JointSettings()))
         for sensor in instance.sensors:
             sensor.reseed(header.seed)
-    for name, view in (_physics_state(stage) | _part_states(instances)).items():
+    for name, view in (_physics_state(scene) | _part_states(instances)).items():
         if name.endswith("/values") and arrays[name].shape != view.shape:
             _part_states(instances)[name.replace("/values", "/number")][...] = 0
         else:
             view[...] = arrays[name]
-    stage.data.time = float(arrays["time"])
+    scene.data.time = float(arrays["time"])
     for device in (device for instance in instances for device in instance.all_devices()):
         device.restored()
     engine.invalidate()
@@ -79,7 +79,7 @@ def _saved(instance: Instance) -> SavedRobot:
     return SavedRobot(
         name=instance.name,
         namespace=instance.namespace,
-        urdf=instance.description.urdf,
+        urdf=instance.description.text,
         folder=instance.description.packages.folder,
         settings=settings.model_copy(update={"joints": joints, "package_paths": paths, "controllers": controllers}),
         start_position=instance.start.position.tolist(),
@@ -87,14 +87,14 @@ def _saved(instance: Instance) -> SavedRobot:
     )
 
 
-def _physics_state(stage: Stage) -> dict[str, np.ndarray]:
-    return {f"physics/{name}": getattr(stage.data, name) for name in _MUJOCO_STATE}
+def _physics_state(scene: Scene) -> dict[str, np.ndarray]:
+    return {f"physics/{name}": getattr(scene.data, name) for name in _MUJOCO_STATE}
 
 
 def _part_states(instances: list[Instance]) -> dict[str, np.ndarray]:
     states: dict[str, np.ndarray] = {}
     for index, instance in enumerate(instances):
-        parts = {f"joint {name}": drive.state() for name, drive in instance.drives.items()}
+        parts = {f"joint {name}": servo.state() for name, servo in instance.servos.items()}
         parts |= {device.label: device.state() for device in instance.all_devices()}
         states |= {f"{index}/{part}/{name}": view for part, views in parts.items() for name, view in views.items()}
     return states
@@ -123,7 +123,7 @@ def _cast(engine: Engine, header: Header, place: Place) -> list[Instance]:
         present = engine.instances.get(saved.name)
         if (
             present
-            and (present.description.urdf, present.namespace) == (saved.urdf, saved.namespace)
+            and (present.description.text, present.namespace) == (saved.urdf, saved.namespace)
             and structure(present.settings) == structure(saved.settings)
         ):
             found[saved.name] = present
@@ -136,9 +136,9 @@ def _cast(engine: Engine, header: Header, place: Place) -> list[Instance]:
     return [found[saved.name] for saved in header.robots]
 
 
-def _check_arrays(stage: Stage, instances: list[Instance], arrays: dict[str, np.ndarray], place: Place) -> None:
+def _check_arrays(scene: Scene, instances: list[Instance], arrays: dict[str, np.ndarray], place: Place) -> None:
     """A sensor's newest sample may have any size: one that does not fit is dropped."""
-    for name, view in (_physics_state(stage) | _part_states(instances) | {"time": np.zeros(())}).items():
+    for name, view in (_physics_state(scene) | _part_states(instances) | {"time": np.zeros(())}).items():
         saved = arrays.get(name)
         if saved is None or saved.dtype != view.dtype or (saved.shape != view.shape and not name.endswith("/values")):
             raise place.error(f"it is damaged, or a robot's files have changed: '{name}' does not fit.")
@@ -146,5 +146,5 @@ def _check_arrays(stage: Stage, instances: list[Instance], arrays: dict[str, np.
             raise place.error(f"it is damaged: '{name}' is not finite.")
     for index, instance in enumerate(instances):
         for gripper in (each for each in instance.devices if isinstance(each, SurfaceGripper)):
-            if not 0 <= arrays[f"{index}/{gripper.label}/body"] < stage.model.nbody:
+            if not 0 <= arrays[f"{index}/{gripper.label}/body"] < scene.model.nbody:
                 raise place.error(f"it is damaged: {gripper} holds a body that does not exist.")

@@ -8,12 +8,12 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from sim_bridge.atomic import replacing
-from sim_bridge.config import RobotSettings, Seed
-from sim_bridge.errors import SimBridgeError
-from sim_bridge.files import Place
-from sim_bridge.limits import MAX_SNAPSHOT_BYTES
-from sim_bridge.settings import Number, Raw, Settings, Vector, counted
+from sim_bridge.common.atomic import replacing
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.files import Place
+from sim_bridge.common.limits import MAX_SNAPSHOT_BYTES
+from sim_bridge.common.settings import RobotSettings, Seed
+from sim_bridge.common.validation import Number, Raw, Settings, Vector, counted
 
 VERSION = 1
 _FORMAT = "sim_bridge snapshot"

@@ -2,10 +2,10 @@
 
 import threading
 
-from sim_bridge import raycast
+from sim_bridge.common.progress import progress_bars
+from sim_bridge.devices.lidar import kernels
 from sim_bridge.engine.core import Engine
-from sim_bridge.progress import progress_bars
-from sim_bridge.sensors import kernels
+from sim_bridge.render import raycast
 
 _PATIENCE_S = 2.0
 """Loading from the cache takes less."""

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_bridge import _cache
-from sim_bridge.errors import SimBridgeError
-from sim_bridge.limits import MAX_DISTANCE_M
+from sim_bridge.common import array_cache
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.limits import MAX_DISTANCE_M
 from sim_bridge.meshes.converted import load_converted
 from sim_bridge.meshes.part import MeshPart
 from sim_bridge.meshes.textures import load_texture
@@ -42,14 +42,14 @@ def convex_parts(path: Path, scale: Scale, *, decompose: bool) -> list[np.ndarra
     key, parts = _load_within_reach(path, scale)
     size = np.abs(np.asarray(scale, dtype=float))
 
-    def compute() -> _cache.Arrays:
+    def compute() -> array_cache.Arrays:
         from sim_bridge.meshes import convex
 
         vertices, faces = convex.welded(parts, size)
         pieces = convex.decomposed(vertices, faces, path) if decompose else [convex.solid_hull(vertices)]
         return {str(index): piece for index, piece in enumerate(pieces)}
 
-    pieces = _cache.load_or_compute(_cache.make_key(key, "convex", size.tolist(), decompose), compute)
+    pieces = array_cache.load_or_compute(array_cache.make_key(key, "convex", size.tolist(), decompose), compute)
     return [piece * np.copysign(1.0, scale) for piece in pieces.values()]
 
 
@@ -58,12 +58,12 @@ def concavity(path: Path, scale: Scale) -> float:
     key, parts = _load_within_reach(path, scale)
     size = np.abs(np.asarray(scale, dtype=float))
 
-    def compute() -> _cache.Arrays:
+    def compute() -> array_cache.Arrays:
         from sim_bridge.meshes import convex
 
         return {"share": np.array(convex.empty_share(*convex.welded(parts, size)))}
 
-    return float(_cache.load_or_compute(_cache.make_key(key, "concavity", size.tolist()), compute)["share"])
+    return float(array_cache.load_or_compute(array_cache.make_key(key, "concavity", size.tolist()), compute)["share"])
 
 
 def _load_within_reach(path: Path, scale: Scale) -> tuple[str, list[MeshPart]]:

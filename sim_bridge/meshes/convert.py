@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sim_bridge import _cache
-from sim_bridge.errors import SimBridgeError
+from sim_bridge.common import array_cache
+from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.meshes.files import SideFiles
 from sim_bridge.meshes.normals import creased_normals, unique_rows
 from sim_bridge.meshes.part import MeshPart, mirrors, transform_normals, unit_normals
@@ -44,7 +44,7 @@ def _group_by_material(patches: Iterable[Patch]) -> list[list[Patch]]:
         count += len(patch.positions)
         check_triangle_count(count)
         texture = None if patch.uv is None else patch.material.texture
-        image = None if texture is None else _cache.make_key(texture.shape, texture.tobytes())
+        image = None if texture is None else array_cache.make_key(texture.shape, texture.tobytes())
         groups[patch.material.rgba, image].append(
             _placed(replace(patch, material=Material(patch.material.rgba, texture)))
         )

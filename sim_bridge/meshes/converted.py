@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sim_bridge import _cache
+from sim_bridge.common import array_cache
 from sim_bridge.meshes.files import SideFiles, read_bytes
 from sim_bridge.meshes.part import MeshPart
 
@@ -20,26 +20,26 @@ def load_converted(path: Path) -> tuple[str, list[MeshPart]]:
     Only parsing tells which side files a mesh names, so one entry lists them and a second holds the parts.
     """
     data = read_bytes(path)
-    file_key = _cache.make_key(_FORMAT_VERSION, path.suffix.lower(), data)
-    if (listing := _cache.load(file_key)) is not None:
+    file_key = array_cache.make_key(_FORMAT_VERSION, path.suffix.lower(), data)
+    if (listing := array_cache.load(file_key)) is not None:
         side_files = SideFiles(path.parent)
         for name in listing["names"].tolist():
             side_files.read(name)
-        key = _cache.make_key(file_key, side_files.digests)
-        if (arrays := _cache.load(key)) is not None:
+        key = array_cache.make_key(file_key, side_files.digests)
+        if (arrays := array_cache.load(key)) is not None:
             return key, _unpack(arrays)
 
     from sim_bridge.meshes.convert import convert
 
     side_files = SideFiles(path.parent)
     parts = convert(path, data, side_files)
-    key = _cache.make_key(file_key, side_files.digests)
-    _cache.store(key, _pack(parts))
-    _cache.store(file_key, {"names": np.array(list(side_files.digests), dtype=str)})
+    key = array_cache.make_key(file_key, side_files.digests)
+    array_cache.store(key, _pack(parts))
+    array_cache.store(file_key, {"names": np.array(list(side_files.digests), dtype=str)})
     return key, parts
 
 
-def _pack(parts: list[MeshPart]) -> _cache.Arrays:
+def _pack(parts: list[MeshPart]) -> array_cache.Arrays:
     return {
         f"{name}{index}": np.asarray(value)
         for index, part in enumerate(parts)
@@ -48,7 +48,7 @@ def _pack(parts: list[MeshPart]) -> _cache.Arrays:
     }
 
 
-def _unpack(arrays: _cache.Arrays) -> list[MeshPart]:
+def _unpack(arrays: array_cache.Arrays) -> list[MeshPart]:
     parts: list[MeshPart] = []
     while f"vertices{len(parts)}" in arrays:
         values: dict[str, Any] = {field.name: arrays.get(f"{field.name}{len(parts)}") for field in fields(MeshPart)}

@@ -9,10 +9,10 @@ import numpy as np
 import trimesh
 from scipy.spatial import ConvexHull
 
-from sim_bridge.errors import SimBridgeError
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.progress import progress_bars
 from sim_bridge.meshes.normals import unique_rows
 from sim_bridge.meshes.part import MeshPart
-from sim_bridge.progress import progress_bars
 
 _FLAT_BELOW_M = 1e-4
 _THICKENED_TO_M = 1e-3

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from urllib.parse import unquote
 
-from sim_bridge import _cache, limits
-from sim_bridge.errors import SimBridgeError
+from sim_bridge.common import array_cache, limits
+from sim_bridge.common.errors import SimBridgeError
 
 _TEXTURE_FOLDERS = (".", "textures", "../textures", "../materials/textures")
 
@@ -42,7 +42,7 @@ class SideFiles:
         beside the mesh and in the customary texture folders.
         """
         data = self._search(name)
-        self.digests[name] = _cache.make_key(data)
+        self.digests[name] = array_cache.make_key(data)
         return data
 
     def _search(self, name: str) -> bytes | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim_bridge import limits
+from sim_bridge.common import limits
 from sim_bridge.meshes.part import Rgba
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from lxml import etree
 from PIL import Image
 
-from sim_bridge.limits import MAX_MESH_NODES
+from sim_bridge.common.limits import MAX_MESH_NODES
 from sim_bridge.meshes.files import SideFiles
 from sim_bridge.meshes.patch import Material, Patch, opaque
 from sim_bridge.meshes.textures import IMAGE_ERRORS, pixels_of

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from sim_bridge import limits
-from sim_bridge.errors import SimBridgeError
+from sim_bridge.common import limits
+from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.meshes.files import read_bytes
 
 IMAGE_ERRORS = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import mujoco
 
-from sim_bridge.config import RobotSettings
+from sim_bridge.common.notes import Notes
+from sim_bridge.common.settings import RobotSettings
 from sim_bridge.description.robot import Description
 from sim_bridge.model.compiler import compile_spec
 from sim_bridge.model.contacts import exclude_overlapping
-from sim_bridge.model.gains import DriveDesign, design_drives
+from sim_bridge.model.gains import ServoDesign, design_servos
 from sim_bridge.model.inertia import set_inertias
 from sim_bridge.model.names import body_name
 from sim_bridge.model.shapes import SEEN_GROUP, ShapeBuilder
 from sim_bridge.model.skeleton import build_skeleton, start_positions
 from sim_bridge.model.tyres import fit_tyre, let_skids_slide
 from sim_bridge.model.wheels import find_wheels
-from sim_bridge.notes import Notes
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Blueprint:
     fixed: bool
     mass: float
     start: dict[str, float]
-    drives: dict[str, DriveDesign]
+    servos: dict[str, ServoDesign]
     wheel_radii: dict[str, float]
 
 
@@ -67,8 +67,8 @@ def build_blueprint(description: Description, settings: RobotSettings, notes: No
         if not shapes.add_visuals(bodies[name], link):
             for geom in collisions[name]:
                 geom.group = SEEN_GROUP
-    drives = design_drives(description, model, data, wheels, loaded=settings.gain_rule == "loaded")
-    for design in drives.values():
+    servos = design_servos(description, model, data, wheels, loaded=settings.gain_rule == "loaded")
+    for design in servos.values():
         if not 0 < design.inertia < math.inf:
             raise design.joint.place.error(
                 f"what joint '{design.joint.name}' moves is lost in rounding: the robot's masses or lengths differ "
@@ -79,6 +79,6 @@ def build_blueprint(description: Description, settings: RobotSettings, notes: No
         fixed=fixed,
         mass=float(model.body_mass.sum()),
         start=start,
-        drives=drives,
+        servos=servos,
         wheel_radii={wheel.joint.name: wheel.radius for wheel in wheels},
     )

@@ -4,8 +4,8 @@ import warnings
 
 import mujoco
 
-from sim_bridge.files import Place
-from sim_bridge.notes import log
+from sim_bridge.common.files import Place
+from sim_bridge.common.notes import log
 
 # Without a handler, MuJoCo prints its warnings and appends them to a file in the working folder.
 mujoco.set_mju_user_warning(lambda text: log.warning("MuJoCo: %s", text))

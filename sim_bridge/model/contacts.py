@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import mujoco
 
-from sim_bridge.frames import Array
+from sim_bridge.common.frames import Array
 
 DEFAULT_FRICTION = 1.0
 WORLD_PRIORITY = 2000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 
-from sim_bridge.config import JointSettings
+from sim_bridge.common.settings import JointSettings
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.robot import Description
 from sim_bridge.model.wheels import Wheel
@@ -41,7 +41,7 @@ class Gains:
 
 
 @dataclass(frozen=True)
-class DriveDesign:
+class ServoDesign:
     """An actuated joint's measured load, and the floors for its gains that follow from it."""
 
     joint: Joint
@@ -82,9 +82,9 @@ class DriveDesign:
         return Gains(kp, servo_kv if by_velocity else kv, computed), servo_kv
 
 
-def design_drives(
+def design_servos(
     description: Description, model: mujoco.MjModel, data: mujoco.MjData, wheels: list[Wheel], *, loaded: bool
-) -> dict[str, DriveDesign]:
+) -> dict[str, ServoDesign]:
     """For each joint that has a command interface and mimics none. `data` holds the robot alone, at its start."""
     mass = float(model.body_mass.sum())
     designs = {}
@@ -109,7 +109,7 @@ def design_drives(
             (each.radius for each in wheels if children & {*description.chains[each.joint.child]}), default=0.0
         )
         weight = mass * _EARTH_M_S2
-        designs[joint.name] = DriveDesign(
+        designs[joint.name] = ServoDesign(
             joint=joint,
             interfaces=tuple(dict.fromkeys(interfaces)),
             inertia=moved if loaded else _child_inertia(model, data, joint.name) or moved,

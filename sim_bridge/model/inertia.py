@@ -3,11 +3,12 @@
 import mujoco
 import numpy as np
 
-from sim_bridge.description.links import Box, Cylinder, Inertial, Link, Sphere
+from sim_bridge.common.frames import Array, wxyz_from_rotation
+from sim_bridge.common.notes import Notes
+from sim_bridge.description.geometry import Box, Cylinder, Sphere
+from sim_bridge.description.links import Inertial, Link
 from sim_bridge.description.robot import Description
-from sim_bridge.frames import Array, wxyz_from_rotation
 from sim_bridge.model.names import body_name
-from sim_bridge.notes import Notes
 
 DENSITY_KG_M3 = 1000.0
 TOKEN_MASS_KG = 1e-3

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim_bridge import meshes
-from sim_bridge.description.links import Box, Capsule, Link, Mesh, Shape, Sphere
-from sim_bridge.errors import SimBridgeError
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.notes import Notes
+from sim_bridge.description.geometry import Box, Capsule, Cylinder, Mesh, Sphere
+from sim_bridge.description.links import Link, Shape
 from sim_bridge.model.contacts import DEFAULT_FRICTION, set_surface
-from sim_bridge.notes import Notes
 
 SEEN_GROUP = 2
 HIDDEN_GROUP = 3
@@ -101,7 +102,7 @@ class ShapeBuilder:
 
     def _primitive(self, link: Link, shape: Shape) -> Iterator[dict[str, Any]]:
         geometry, kinds = shape.geometry, mujoco.mjtGeom
-        assert not isinstance(geometry, Mesh)
+        assert isinstance(geometry, Box | Sphere | Cylinder)
         if isinstance(geometry, Box):
             kind, size = kinds.mjGEOM_BOX, [side / 2 for side in geometry.size]
         elif isinstance(geometry, Sphere):

@@ -5,13 +5,13 @@ import math
 import mujoco
 import numpy as np
 
-from sim_bridge.config import JointSettings
+from sim_bridge.common.frames import Array
+from sim_bridge.common.notes import Notes
+from sim_bridge.common.settings import JointSettings
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.robot import Description
-from sim_bridge.frames import Array
 from sim_bridge.model.contacts import make_rigid
 from sim_bridge.model.names import body_name
-from sim_bridge.notes import Notes
 
 _HINGE, _SLIDE, _BALL = mujoco.mjtJoint.mjJNT_HINGE, mujoco.mjtJoint.mjJNT_SLIDE, mujoco.mjtJoint.mjJNT_BALL
 

@@ -3,13 +3,13 @@
 import mujoco
 import numpy as np
 
+from sim_bridge.common.frames import Array, Pose
+from sim_bridge.common.notes import Notes
 from sim_bridge.description.robot import Description
-from sim_bridge.frames import Array, Pose
 from sim_bridge.model.contacts import set_surface
 from sim_bridge.model.names import body_name
 from sim_bridge.model.shapes import HIDDEN_GROUP
 from sim_bridge.model.wheels import SHOULDER, Wheel, along, outline
-from sim_bridge.notes import Notes
 
 _GEOM = mujoco.mjtGeom
 _SKID_CLEARANCE = 0.3

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 
+from sim_bridge.common.frames import Array, Pose
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.robot import Description
-from sim_bridge.frames import Array, Pose
 from sim_bridge.model.names import body_name
 
 _GEOM = mujoco.mjtGeom

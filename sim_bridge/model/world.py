@@ -7,8 +7,8 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from sim_bridge import _cache
-from sim_bridge.files import Place, read_bytes
+from sim_bridge.common import array_cache
+from sim_bridge.common.files import Place, read_bytes
 from sim_bridge.model.compiler import compile_spec, one_line
 from sim_bridge.model.contacts import ANY_ROBOT, WORLD_PRIORITY
 
@@ -77,7 +77,7 @@ class World:
             bodies=model.nbody,
             state_sizes={name: getattr(data, name).size for name in _OWN_STATE},
             gravity=tuple(model.opt.gravity.tolist()),
-            fingerprint=_cache.make_key(model.nq, model.nbody, model.geom_type.tolist(), shapes.tolist())[:16],
+            fingerprint=array_cache.make_key(model.nq, model.nbody, model.geom_type.tolist(), shapes.tolist())[:16],
         )
         return model
 

@@ -6,10 +6,10 @@ from typing import Any
 from controller_manager_msgs import srv
 from rclpy.node import Node
 
-from sim_bridge import topics
-from sim_bridge.errors import SimBridgeError
-from sim_bridge.files import Place
-from sim_bridge.notes import log
+from sim_bridge.common import topics
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.files import Place
+from sim_bridge.common.notes import log
 
 _SERVICES = {
     "load_controller": srv.LoadController,

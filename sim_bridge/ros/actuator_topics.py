@@ -3,10 +3,10 @@
 from sim_bridge_msgs.msg import GripperState
 
 from sim_bridge.actuators import SurfaceGripper, Thruster
+from sim_bridge.devices.gripper import grip
 from sim_bridge.engine.core import Engine
 from sim_bridge.ros.convert import header
 from sim_bridge.ros.endpoints import Endpoints
-from sim_bridge.stepping import grip
 
 _HOLDING_RATE_HZ = 10.0
 _STATES = {grip.OPEN: GripperState.OPEN, grip.CLOSED: GripperState.CLOSED, grip.HOLDING: GripperState.HOLDING}

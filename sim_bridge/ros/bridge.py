@@ -9,17 +9,17 @@ from pathlib import Path
 
 from rclpy.node import Node
 
-from sim_bridge.description.source import Request
+from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.engine import snapshot
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance
-from sim_bridge.errors import SimBridgeError
+from sim_bridge.formats.source import Request
+from sim_bridge.physics.servo import NEVER
 from sim_bridge.ros.actuator_topics import GripperTopics
 from sim_bridge.ros.endpoints import Endpoints, Periodic
 from sim_bridge.ros.markers import WorldMarkers
 from sim_bridge.ros.robot_topics import RobotTopics
 from sim_bridge.ros.sensor_topics import SensorTopics
-from sim_bridge.stepping.servo import NEVER
 
 
 class Bridge:

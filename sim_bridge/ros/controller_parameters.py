@@ -6,9 +6,9 @@ from typing import Any
 
 from rclpy.node import Node
 
+from sim_bridge.common.errors import suggest
+from sim_bridge.common.files import Place
 from sim_bridge.control import parameter_files, timing
-from sim_bridge.errors import suggest
-from sim_bridge.files import Place
 from sim_bridge.ros.convert import parameter_values
 
 _JOINT_KEYS = ("joint", "joints", "wheel_names", "joints_names", "joint_names", "joints_name")

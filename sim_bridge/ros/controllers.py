@@ -7,14 +7,14 @@ from pathlib import Path
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 
-from sim_bridge import topics
+from sim_bridge.common import topics
+from sim_bridge.common.errors import SimBridgeError, suggest
+from sim_bridge.common.files import Place
+from sim_bridge.common.notes import log
 from sim_bridge.control import diff_drive, parameter_files, timing
 from sim_bridge.control.host import Host, missing_packages
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance
-from sim_bridge.errors import SimBridgeError, suggest
-from sim_bridge.files import Place
-from sim_bridge.notes import log
 from sim_bridge.ros.controller_parameters import ControllerParameters
 from sim_bridge.ros.convert import header
 from sim_bridge.ros.endpoints import Endpoints

@@ -10,9 +10,9 @@ from geometry_msgs import msg as geometry
 from rclpy.node import Node
 from std_msgs.msg import Header
 
-from sim_bridge.errors import SimBridgeError
-from sim_bridge.frames import Array, Pose, xyzw_from_wxyz
-from sim_bridge.limits import MAX_DISTANCE_M
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.frames import Array, Pose, xyzw_from_wxyz
+from sim_bridge.common.limits import MAX_DISTANCE_M
 
 Numbers = Sequence[float] | Array
 _UNIT_TOLERANCE = 0.01

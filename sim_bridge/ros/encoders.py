@@ -11,12 +11,12 @@ from sensor_msgs.msg import CameraInfo, Image, Imu, LaserScan, MagneticField, Po
 from std_msgs.msg import Bool, ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from sim_bridge.frames import Array
+from sim_bridge.common.frames import Array
+from sim_bridge.devices.imu.imu import debug_arrows
+from sim_bridge.plugin.sensor import Sample, Sensor
 from sim_bridge.ros.convert import header, quaternion, vector
 from sim_bridge.ros.stencil import Stencil, with_data
 from sim_bridge.sensors import DepthCamera
-from sim_bridge.sensors.imu import debug_arrows
-from sim_bridge.sensors.sensor import Sample, Sensor
 
 _FIELD_TYPES = {np.dtype("f4"): PointField.FLOAT32, np.dtype("u2"): PointField.UINT16}
 _XYZ = np.dtype([(axis, "f4") for axis in "xyz"])

@@ -9,8 +9,8 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile
 from rclpy.qos_overriding_options import QoSOverridingOptions
 
-from sim_bridge.stepping import schedule
-from sim_bridge.topics import Topic, check_length
+from sim_bridge.common.topics import Topic, check_length
+from sim_bridge.physics import schedule
 
 SMALL_DEPTH = 200
 LARGE_DEPTH = 10

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from sim_bridge.errors import SimBridgeError
+from sim_bridge.common.errors import SimBridgeError
 
 SOURCES = Path(__file__).with_name("interfaces")
 """One ament_cmake package in each folder."""

@@ -6,11 +6,11 @@ from geometry_msgs.msg import Point
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
+from sim_bridge.common.frames import Array, Pose
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import is_object
-from sim_bridge.frames import Array, Pose
 from sim_bridge.model.shapes import HIDDEN_GROUP
-from sim_bridge.raycast.meshes import read_height_field, read_mesh
+from sim_bridge.render.raycast.meshes import read_height_field, read_mesh
 from sim_bridge.ros import convert
 from sim_bridge.ros.endpoints import Endpoints
 from sim_bridge.ros.stencil import Stencil
@@ -32,7 +32,7 @@ class WorldMarkers:
         self._objects = endpoints.publisher("~/objects", MarkerArray, depth=1)
         self._has_scenery = False
         self._most_objects = 0
-        self._stage_id = 0
+        self._scene_id = 0
         endpoints.every(self._objects, _RATE_HZ, self._publish_objects)
 
     def publish_scenery(self) -> None:
@@ -42,8 +42,8 @@ class WorldMarkers:
             self._has_scenery = True
 
     def _publish_objects(self, time_ns: int) -> None:
-        if self._stage_id != self._engine.stage.serial:
-            self._stage_id, self._moving = self._engine.stage.serial, self._geoms(moving=True)
+        if self._scene_id != self._engine.scene.serial:
+            self._scene_id, self._moving = self._engine.scene.serial, self._geoms(moving=True)
             # RViz keeps a marker until it is told to delete it.
             self._most_objects = max(self._most_objects, len(self._moving))
             gone = [Marker(id=index, action=Marker.DELETE) for index in range(len(self._moving), self._most_objects)]
@@ -53,20 +53,20 @@ class WorldMarkers:
         self._objects.publish(self._stencil.fill(time_ns, self._poses(self._moving)))
 
     def _geoms(self, *, moving: bool) -> np.ndarray:
-        model = self._engine.stage.model
+        model = self._engine.scene.model
         roots = model.body_rootid[model.geom_bodyid]
         robots = [each.root for each in self._engine.instances.values() if not is_object(each.description)]
         is_moving = (model.body_weldid[model.geom_bodyid] != 0) | (model.body_mocapid[roots] >= 0)
         return np.flatnonzero((model.geom_group < HIDDEN_GROUP) & ~np.isin(roots, robots) & (is_moving == moving))
 
     def _poses(self, geoms: np.ndarray) -> Array:
-        data = self._engine.stage.data
+        data = self._engine.scene.data
         return np.ravel(
             [convert.seven(Pose(data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3))) for geom in geoms]
         )
 
     def _markers(self, geoms: np.ndarray, poses: Array) -> list[Marker]:
-        model, markers, triangles = self._engine.stage.model, [], 0
+        model, markers, triangles = self._engine.scene.model, [], 0
         for index, (geom, pose) in enumerate(zip(geoms, poses.reshape(-1, 7), strict=True)):
             marker = Marker(header=convert.header(0, "world"), id=index, pose=convert.pose(pose), frame_locked=True)
             marker.type, size = _primitive(model, geom)

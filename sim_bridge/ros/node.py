@@ -15,21 +15,21 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
-from sim_bridge import options, rviz
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.notes import log
+from sim_bridge.common.signals import Interruption
 from sim_bridge.control import host, timing
+from sim_bridge.engine import run_plan
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.warming import warm_up
-from sim_bridge.errors import SimBridgeError
 from sim_bridge.model.world import World
-from sim_bridge.notes import log
-from sim_bridge.ros import controllers
+from sim_bridge.ros import controllers, rviz
 from sim_bridge.ros.bridge import Bridge
 from sim_bridge.ros.convert import parameter_values
 from sim_bridge.ros.diagnostics import Diagnostics
 from sim_bridge.ros.parameters import Parameters
 from sim_bridge.ros.player import Player
 from sim_bridge.ros.services import serve_basics
-from sim_bridge.signals import Interruption
 
 _LAST_DELIVERY_S = 0.5
 
@@ -43,9 +43,9 @@ def run(
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         stack.callback(executor.shutdown, 0.0)
-        plan = options.plan(flags, parameter_values(node), lambda topic: _await_description(node, executor, topic))
+        plan = run_plan.plan(flags, parameter_values(node), lambda topic: _await_description(node, executor, topic))
         if plan.run.viewer:
-            from sim_bridge import viewer
+            from sim_bridge.app import viewer
 
             viewer.require_display()
         engine = Engine(plan.run, _fitted_world(plan))
@@ -65,7 +65,7 @@ def run(
         if rviz_config:
             rviz.write_config(engine, rviz_config)
         interruption.defer_to(player.end)
-        log.info("%s: %s.", options.READY, ", ".join(engine.instances) or "an empty world")
+        log.info("%s: %s.", run_plan.READY, ", ".join(engine.instances) or "an empty world")
         player.play()
         deadline = time.monotonic() + _LAST_DELIVERY_S
         for publisher in node.publishers:
@@ -113,7 +113,7 @@ def _await_description(node: Node, executor: SingleThreadedExecutor, topic: str)
     return received[0].data
 
 
-def _fitted_world(plan: options.Plan) -> World:
+def _fitted_world(plan: run_plan.Plan) -> World:
     """Where neither the user nor the world sets a timestep, it is one that suits every controller manager."""
     run = plan.run
     world = World(run.world, run.timestep, run.gravity)

@@ -5,14 +5,14 @@ from typing import Any
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.parameter import Parameter
 
-from sim_bridge import topics
-from sim_bridge.config import JointSettings, RunSettings
+from sim_bridge.common import topics
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.files import Place
+from sim_bridge.common.settings import JointSettings, RunSettings
+from sim_bridge.common.validation import Raw
 from sim_bridge.engine.instance import Instance
-from sim_bridge.errors import SimBridgeError
-from sim_bridge.files import Place
 from sim_bridge.ros.convert import parameter_values
 from sim_bridge.ros.player import Player
-from sim_bridge.settings import Raw
 
 _LIVE = ("real_time_factor", "paused")
 
@@ -96,10 +96,10 @@ class Parameters:
 
 
 def _in_force(instance: Instance, joint: str) -> dict[str, Any]:
-    model, dof = instance.stage.model, instance.dof_of[joint]
+    model, dof = instance.scene.model, instance.dof_of[joint]
     values: dict[str, Any] = {"damping": float(model.dof_damping[dof]), "friction": float(model.dof_frictionloss[dof])}
-    if drive := instance.drives.get(joint):
-        gains = drive.gains
-        values |= {"kp": float(gains.kp), "kv": float(gains.kv), "force_range": list(map(float, drive.force_range))}
+    if servo := instance.servos.get(joint):
+        gains = servo.gains
+        values |= {"kp": float(gains.kp), "kv": float(gains.kv), "force_range": list(map(float, servo.force_range))}
         values |= {"computed.kp": gains.computed.kp, "computed.kv": gains.computed.kv}
     return values

@@ -9,9 +9,9 @@ from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.task import Future
 from rosgraph_msgs.msg import Clock
 
-from sim_bridge.config import RunSettings
-from sim_bridge.errors import DivergedError, SimBridgeError
-from sim_bridge.notes import log
+from sim_bridge.common.errors import DivergedError, SimBridgeError
+from sim_bridge.common.notes import log
+from sim_bridge.common.settings import RunSettings
 from sim_bridge.ros import convert
 from sim_bridge.ros.bridge import Bridge
 from sim_bridge.ros.endpoints import Endpoints

@@ -12,11 +12,12 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from sim_bridge.actuators import SurfaceGripper, Thruster
+from sim_bridge.common.frames import Array, Pose
+from sim_bridge.common.topics import Topic
 from sim_bridge.control.joint_messages import INTERFACES, StateReader, apply_command
-from sim_bridge.description.publishing import published_urdf
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance
-from sim_bridge.frames import Array, Pose
+from sim_bridge.formats.urdf.publishing import published_urdf
 from sim_bridge.ros import convert
 from sim_bridge.ros.actuator_topics import GripperTopics, connect_thruster
 from sim_bridge.ros.controllers import Controllers, has_controllers
@@ -25,7 +26,6 @@ from sim_bridge.ros.sensor_topics import SensorTopics
 from sim_bridge.ros.stencil import Stencil
 from sim_bridge.ros.transforms import Transforms
 from sim_bridge.sensors import Sensor
-from sim_bridge.topics import Topic
 
 
 class RobotTopics:
@@ -94,7 +94,7 @@ class RobotTopics:
             )
 
         def read() -> Array:
-            pose = Pose.of_body(instance.stage.data, instance.root)
-            return np.concatenate([convert.seven(pose), instance.stage.twist(instance.root, local=True)])
+            pose = Pose.of_body(instance.scene.data, instance.root)
+            return np.concatenate([convert.seven(pose), instance.scene.twist(instance.root, local=True)])
 
         return Stencil(13, build), read

@@ -7,8 +7,8 @@ from typing import Any
 from sim_bridge_msgs.srv import Snapshot
 from std_srvs.srv import SetBool, Trigger
 
+from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.engine import snapshot
-from sim_bridge.errors import SimBridgeError
 from sim_bridge.ros.player import Player
 
 

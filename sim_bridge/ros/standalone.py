@@ -7,9 +7,9 @@ import importlib.metadata
 import sys
 from pathlib import Path
 
-from sim_bridge import _cache
-from sim_bridge.errors import SimBridgeError
-from sim_bridge.progress import progress_bars
+from sim_bridge.common import array_cache
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.progress import progress_bars
 from sim_bridge.ros import interface_build
 
 _PACKAGES = ("tf2_msgs", "sim_bridge_msgs")
@@ -78,7 +78,7 @@ def _needs_build(name: str) -> bool:
 
 def _definition_digest(name: str) -> str:
     source = interface_build.SOURCES / name
-    return _cache.make_key([(path.name, path.read_bytes()) for path in sorted(source.glob("*/*"))])
+    return array_cache.make_key([(path.name, path.read_bytes()) for path in sorted(source.glob("*/*"))])
 
 
 def _is_from_wheel(rclpy: Path) -> bool:

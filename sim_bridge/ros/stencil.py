@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from rclpy.serialization import serialize_message
 
-from sim_bridge.frames import Array
+from sim_bridge.common.frames import Array
 
 _STAMP = struct.Struct("<iI")
 _TELLTALE_TIME = (0x7A5BC3D1, 0x3B1E2F4D)

@@ -6,10 +6,10 @@ import numpy as np
 from rclpy.serialization import deserialize_message
 from tf2_msgs.msg import TFMessage
 
-from sim_bridge import topics
+from sim_bridge.common import topics
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.frames import Array, Pose, relative_poses
 from sim_bridge.engine.instance import Instance
-from sim_bridge.errors import SimBridgeError
-from sim_bridge.frames import Array, Pose, relative_poses
 from sim_bridge.ros import convert
 from sim_bridge.ros.endpoints import Endpoints
 from sim_bridge.ros.stencil import Stencil
@@ -53,7 +53,7 @@ class Transforms:
         self._moving_bodies = self._bodies(self._moving)
         if self._odometry:
             self._odometry.forget()
-        values = relative_poses(instance.stage.data, *self._bodies(self._static))
+        values = relative_poses(instance.scene.data, *self._bodies(self._static))
         values = np.concatenate([values.ravel(), *(convert.seven(frame.X_LF) for frame in instance.frames)])
         is_same = values.shape == self._static_values.shape and np.allclose(
             values, self._static_values, rtol=0, atol=1e-9
@@ -71,7 +71,7 @@ class Transforms:
         return np.array(bodies, int).reshape(-1, 2).T
 
     def _publish(self, time_ns: int) -> None:
-        values = relative_poses(self._instance.stage.data, *self._moving_bodies).ravel()
+        values = relative_poses(self._instance.scene.data, *self._moving_bodies).ravel()
         if self._odometry:
             values = np.concatenate([values, convert.seven(self._odometry.correction(time_ns))])
         self._publisher.publish(self._stencil.fill(time_ns, values))
@@ -102,7 +102,7 @@ class _Odometry:
 
     def correction(self, time_ns: int) -> Pose:
         """X_WO, from the newest odometry and the true pose at its stamp."""
-        self._history.append((time_ns, Pose.of_body(self._instance.stage.data, self._instance.root)))
+        self._history.append((time_ns, Pose.of_body(self._instance.scene.data, self._instance.root)))
         if self._newest and self._history[0][0] <= self._newest[0] <= time_ns:
             stamp_ns, X_OR = self._newest
             later = self._history[-1]

@@ -1,11 +1,11 @@
 """Sensors, one kind to a module."""
 
-from sim_bridge.sensors.camera import Camera, DepthCamera
-from sim_bridge.sensors.contact import Contact
-from sim_bridge.sensors.force_torque import ForceTorque
-from sim_bridge.sensors.imu import Imu
-from sim_bridge.sensors.lidar import Lidar
-from sim_bridge.sensors.sensor import Sensor
+from sim_bridge.devices.camera.camera import Camera, DepthCamera
+from sim_bridge.devices.contact import Contact
+from sim_bridge.devices.force_torque import ForceTorque
+from sim_bridge.devices.imu.imu import Imu
+from sim_bridge.devices.lidar.lidar import Lidar
+from sim_bridge.plugin.sensor import Sensor
 
 SENSOR_TYPES: dict[str, type[Sensor]] = {
     "lidar": Lidar,

@@ -5,7 +5,8 @@ import pytest
 from support.machines import cart, run_for
 from support.urdf import control, joint, link, write_robot
 
-from sim_bridge import Simulation, notes
+from sim_bridge import Simulation
+from sim_bridge.common import notes
 from sim_bridge.control.joint_messages import StateReader, apply_command
 
 NAMES = ["steer", "left", "right"]

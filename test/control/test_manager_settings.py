@@ -7,10 +7,10 @@ from support.machines import G, pendulum, run_for
 from support.urdf import mount
 
 from sim_bridge import SimBridgeError, Simulation
+from sim_bridge.common.files import Place
 from sim_bridge.control import parameter_files, timing
 from sim_bridge.control.diff_drive import Translation
 from sim_bridge.control.wiring import PLUGIN, Wiring, hosted_urdf
-from sim_bridge.files import Place
 
 EXTRAS = """
 <ros2_control name="extras" type="sensor" is_async="true">
@@ -53,7 +53,7 @@ def test_states_and_commands_cross_the_shared_arrays(tmp_path):
     sim = Simulation()
     robot = sim.spawn(pendulum(tmp_path, extra=EXTRAS + mount("tilt_link", "arm")), controllers="unread.yaml")
     wiring = Wiring(robot._owner)
-    wiring.bind(robot._owner.stage)
+    wiring.bind(robot._owner.scene)
 
     def exchange(commands, claimed):
         wiring.commands[:], wiring.claimed[:] = commands, claimed

@@ -13,7 +13,7 @@ from support.mesh_files import save_dae, save_obj, saved, wedge
 from support.urdf import actuator, box, control, joint, link, mount, sensor, tags, write_robot
 
 from sim_bridge import SimBridgeError, Simulation
-from sim_bridge.description.publishing import published_urdf
+from sim_bridge.formats.urdf.publishing import published_urdf
 
 SEEDS = range(int(os.environ.get("FUZZ_ROUNDS", "2")))
 NUMBERS = [

@@ -10,7 +10,8 @@ from PIL import Image
 from support.mesh_files import RED, save_dae, saved, wedge
 from support.urdf import control, joint, link, mount, sensor, write_robot
 
-from sim_bridge import Batch, SimBridgeError, Simulation, limits
+from sim_bridge import Batch, SimBridgeError, Simulation
+from sim_bridge.common import limits
 
 SPARE_BYTES = 400 * 2**20
 BASE = link("base", mass=1)

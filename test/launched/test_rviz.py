@@ -1,7 +1,7 @@
 import pytest
 from support.screens import count_pixels, virtual_screen
 
-from sim_bridge.description.packages import ament_prefix
+from sim_bridge.common.packages import ament_prefix
 
 pytestmark = [pytest.mark.ros, pytest.mark.skipif(not ament_prefix("rviz2"), reason="needs RViz2")]
 PREFIX = "/rover/Geometry/base_link"

@@ -12,7 +12,9 @@ ONE = (1.0, 1.0, 1.0)
 USE_EVERYTHING = """
 import sys
 from pathlib import Path
-from sim_bridge.meshes import concavity, convex_parts, load_mesh
+from sim_bridge.meshes import concavity
+from sim_bridge.meshes import convex_parts
+from sim_bridge.meshes import load_mesh
 
 path, scale = Path(sys.argv[1]), (1, 2, 3)
 load_mesh(path, scale), convex_parts(path, scale, decompose=False), concavity(path, scale)

@@ -17,8 +17,8 @@ from support.mesh_files import (
     wedge,
 )
 
-from sim_bridge import limits
-from sim_bridge.errors import SimBridgeError
+from sim_bridge.common import limits
+from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.meshes import load_mesh, load_texture
 
 ONE = (1.0, 1.0, 1.0)

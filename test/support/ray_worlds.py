@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from sim_bridge.raycast import Poses, Scene
+from sim_bridge.render.raycast import Poses, RayCaster
 
 PRIMITIVES = ("sphere", "capsule", "ellipsoid", "cylinder", "box")
 SHAPES = (*PRIMITIVES, "mesh", "hfield", "plane")
@@ -16,13 +16,13 @@ OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])  # a c
 
 
 class World:
-    """A compiled model with its Scene."""
+    """A compiled model with its RayCaster."""
 
     def __init__(self, source):
         self.model = mujoco.MjModel.from_xml_string(source) if isinstance(source, str) else source.compile()
         self.data = mujoco.MjData(self.model)
         mujoco.mj_forward(self.model, self.data)
-        self.scene, self.poses = Scene(self.model), Poses.of(self.data)
+        self.scene, self.poses = RayCaster(self.model), Poses.of(self.data)
 
     @classmethod
     def of(cls, body, assets="", top=""):

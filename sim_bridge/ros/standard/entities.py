@@ -7,14 +7,14 @@ import numpy as np
 from simulation_interfaces import srv
 from simulation_interfaces.msg import Bounds, EntityCategory, EntityFilters, EntityState, Result
 
-from sim_bridge.config import Twist
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.files import Place
+from sim_bridge.common.settings import Twist
+from sim_bridge.common.validation import Raw
 from sim_bridge.engine.entities import Entity, find_entity, frame_pose, list_entities
-from sim_bridge.errors import SimBridgeError
-from sim_bridge.files import Place
 from sim_bridge.ros import convert
 from sim_bridge.ros.bridge import Bridge
 from sim_bridge.ros.standard.results import RefusalError, coded, serve
-from sim_bridge.settings import Raw
 
 _CATEGORIES = {
     "robot": EntityCategory.CATEGORY_ROBOT,
@@ -62,7 +62,7 @@ class EntityServices:
         velocities = {key: X_WF.rotation @ convert.from_vector(getattr(state.twist, key)) for key in Twist.model_fields}
         twist = Raw.at(Place("twist"), velocities).check(Twist)
         is_moving = any(twist.linear + twist.angular)
-        if is_moving and entity.stage.model.body_mocapid[entity.root] >= 0:
+        if is_moving and entity.scene.model.body_mocapid[entity.root] >= 0:
             raise SimBridgeError(f"'{entity.name}' is fixed to the world, so it can have no velocity.")
         self._engine.teleport(entity.root, X_WE)
         if is_moving:
@@ -73,7 +73,7 @@ class EntityServices:
         return EntityState(
             header=convert.header(self._engine.time_ns, "world"),
             pose=convert.pose(convert.seven(entity.pose)),
-            twist=convert.twist(entity.stage.twist(entity.root, local=False)),
+            twist=convert.twist(entity.scene.twist(entity.root, local=False)),
         )
 
     def _matching(self, filters: EntityFilters) -> list[Entity]:

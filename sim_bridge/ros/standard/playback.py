@@ -8,7 +8,7 @@ from simulation_interfaces import srv
 from simulation_interfaces.action import SimulateSteps
 from simulation_interfaces.msg import Result, SimulationState, SimulatorFeatures
 
-from sim_bridge.errors import SimBridgeError
+from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.ros.player import Burst, Player
 from sim_bridge.ros.standard.results import RefusalError, reported, serve
 

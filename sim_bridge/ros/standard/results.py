@@ -8,7 +8,7 @@ from typing import Any
 from rclpy.node import Node
 from simulation_interfaces.msg import Result
 
-from sim_bridge.errors import SimBridgeError, UnknownEntityError
+from sim_bridge.common.errors import SimBridgeError, UnknownEntityError
 
 
 class RefusalError(SimBridgeError):

@@ -7,16 +7,16 @@ from typing import Any
 from simulation_interfaces import srv
 from simulation_interfaces.msg import Result
 
-from sim_bridge.config import RobotSettings
-from sim_bridge.description.source import Request
+from sim_bridge.common.errors import MissingAssetError, NameTakenError, SimBridgeError
+from sim_bridge.common.files import Place
+from sim_bridge.common.frames import rpy_from_rotation
+from sim_bridge.common.settings import RobotSettings
+from sim_bridge.common.validation import Raw
 from sim_bridge.engine.entities import find_entity, frame_pose
-from sim_bridge.errors import MissingAssetError, NameTakenError, SimBridgeError
-from sim_bridge.files import Place
-from sim_bridge.frames import rpy_from_rotation
+from sim_bridge.formats.source import Request
 from sim_bridge.ros import convert
 from sim_bridge.ros.bridge import Bridge
 from sim_bridge.ros.standard.results import RefusalError, coded, reported, serve
-from sim_bridge.settings import Raw
 
 _CODES = srv.SpawnEntity.Response
 _OTHER_FORMATS = (".sdf", ".world", ".usd", ".usda", ".usdc", ".usdz", ".mjcf")

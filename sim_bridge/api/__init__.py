@@ -1,0 +1,1 @@
+"""The Python interface: `Simulation`, `Batch` and their handles."""

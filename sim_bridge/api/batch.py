@@ -1,0 +1,190 @@
+"""Many independent copies of one robot, stepped on all cores."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from sim_bridge import actuators, sensors
+from sim_bridge.api.handles import check_command, find_device, require
+from sim_bridge.api.simulation import FilePath, Simulation, check_steps
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.files import Place
+from sim_bridge.common.frames import Array
+from sim_bridge.common.limits import MAX_COMMAND, MAX_COPIES
+from sim_bridge.common.validation import Raw, Settings
+from sim_bridge.devices.imu.imu import ImuReading, imu_reading
+from sim_bridge.engine.copies import Copies
+from sim_bridge.physics.servo import COMMANDS
+
+
+class _Size(Settings):
+    copies: Annotated[int, Field(ge=1, le=MAX_COPIES)]
+    threads: Annotated[int, Field(ge=1, le=4096)] | None
+
+
+class Batch:
+    """Each copy has a world to itself. Copy i behaves as the robot does alone, in a Simulation with the seed plus i.
+
+    Values have one row for each copy. `envs_idx` selects copies: an index or a sequence of them, or None for all.
+    """
+
+    def __init__(
+        self,
+        description: FilePath,
+        *,
+        copies: int,
+        world: FilePath | None = None,
+        timestep: float | None = None,
+        gravity: ArrayLike | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        **robot: Any,
+    ) -> None:
+        """`robot` takes the arguments of `Simulation.spawn`. By default there is a thread for each core."""
+        size = Raw.at(Place("Batch"), {"copies": copies, "threads": threads}).check(_Size)
+        alone = Simulation(world, timestep=timestep, gravity=gravity, seed=seed)
+        self._instance = alone.spawn(description, **robot)._instance
+        self._copies = Copies(alone._engine, self._instance, size.copies, size.threads or 0)
+
+    def __len__(self) -> int:
+        return self._copies.count
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds, which all copies share."""
+        return self._copies.time_ns / 1e9
+
+    @property
+    def joints(self) -> list[str]:
+        return list(self._instance.joints)
+
+    def step(self, steps: int = 1) -> None:
+        """Raises SimBridgeError if copies diverge. Those are reset, and the others keep the step."""
+        self._copies.step(check_steps(steps))
+
+    def reset(self, envs_idx: ArrayLike | None = None) -> None:
+        """Returns copies to their start, with no command and no drift. Time goes back to 0 only with None."""
+        self._copies.reset(None if envs_idx is None else _select(self._copies, envs_idx))
+
+    def joint(self, name: str) -> "BatchJoint":
+        return BatchJoint(self._copies, require(self._instance, "moving joint", name, self._instance.joints))
+
+    def link(self, name: str) -> "BatchLink":
+        return BatchLink(self._copies, require(self._instance, "link", name, self._instance.description.links))
+
+    def sensor(self, link: str, topic: str | None = None) -> "BatchImu":
+        """A batch has IMUs, and no other sensor."""
+        return BatchImu(self._copies, find_device(self._instance, sensors.Imu, "IMU", link, topic))
+
+    def thruster(self, link: str) -> "BatchThruster":
+        return BatchThruster(self._copies, find_device(self._instance, actuators.Thruster, "thruster", link))
+
+
+def _select(copies: Copies, envs_idx: ArrayLike | None) -> np.ndarray:
+    chosen = np.arange(copies.count) if envs_idx is None else np.atleast_1d(envs_idx)
+    if chosen.size and (
+        chosen.dtype.kind not in "iu" or chosen.ndim > 1 or not 0 <= chosen.min() <= chosen.max() < copies.count
+    ):
+        raise SimBridgeError(f"envs_idx is {envs_idx!r}: it should be whole numbers from 0 to {copies.count - 1}.")
+    return chosen.astype(int)
+
+
+def _one_each(values: ArrayLike, count: int, what: str) -> Array:
+    if np.shape(values) not in ((), (count,)):
+        raise SimBridgeError(f"{what} has the shape {np.shape(values)}: it should be one number, or {count}.")
+    return np.broadcast_to(np.asarray(values, float), count)
+
+
+class BatchJoint:
+    """One joint in every copy."""
+
+    def __init__(self, copies: Copies, name: str) -> None:
+        self._copies, self._instance, self.name = copies, copies.instance, name
+        servo = self._instance.servos.get(name)
+        self._records = copies.records[servo] if servo else None
+
+    @property
+    def position(self) -> Array:
+        return self._copies.arrays["qpos"][:, self._instance.qpos_of[self.name]].copy()
+
+    @property
+    def velocity(self) -> Array:
+        return self._copies.arrays["qvel"][:, self._instance.dof_of[self.name]].copy()
+
+    @property
+    def effort(self) -> Array:
+        return np.zeros(self._copies.count) if self._records is None else self._records["effort"].copy()
+
+    def command(self, *, envs_idx: ArrayLike | None = None, **interfaces: ArrayLike | None) -> None:
+        """As for one robot. Each interface takes one number, or one for each selected copy."""
+        chosen, given = _select(self._copies, envs_idx), {k: v for k, v in interfaces.items() if v is not None}
+        check_command(self._instance, self.name, given)
+        columns = [_one_each(given.get(name, np.nan), len(chosen), name) for name in COMMANDS]
+        if self._records is not None:
+            self._records["command"][chosen] = np.column_stack(columns)
+
+
+class BatchLink:
+    """One link in every copy, seen from the world."""
+
+    def __init__(self, copies: Copies, name: str) -> None:
+        self._arrays, self._body, self._root = copies.arrays, copies.instance.body_id(name), copies.instance.root
+
+    @property
+    def position(self) -> Array:
+        return self._arrays["xpos"][:, self._body].copy()
+
+    @property
+    def rotation(self) -> Array:
+        return self._arrays["xmat"][:, self._body].reshape(-1, 3, 3).copy()
+
+    @property
+    def angular_velocity(self) -> Array:
+        return self._arrays["cvel"][:, self._body, :3].copy()
+
+    @property
+    def linear_velocity(self) -> Array:
+        arm = self.position - self._arrays["subtree_com"][:, self._root]
+        return self._arrays["cvel"][:, self._body, 3:] + np.cross(self.angular_velocity, arm)
+
+
+class BatchImu:
+    """One IMU in every copy, each with its own noise. Reads give None before the first sample."""
+
+    def __init__(self, copies: Copies, imu: sensors.Imu) -> None:
+        self._copies, self._records = copies, copies.records[imu]
+
+    def read(self, envs_idx: ArrayLike | None = None) -> ImuReading | None:
+        """A copy that was reset reads zeros until its next sample."""
+        return self._reading("measured", envs_idx)
+
+    def read_ground_truth(self, envs_idx: ArrayLike | None = None) -> ImuReading | None:
+        return self._reading("truth", envs_idx)
+
+    def _reading(self, field: str, envs_idx: ArrayLike | None) -> ImuReading | None:
+        values, taken_ns = (
+            self._records[field][_select(self._copies, envs_idx)],
+            self._records["schedule"]["taken_ns"].max(),
+        )
+        return imu_reading(int(taken_ns), values) if taken_ns else None
+
+
+class BatchThruster:
+    """One thruster in every copy."""
+
+    def __init__(self, copies: Copies, thruster: actuators.Thruster) -> None:
+        self._forces = copies.records[thruster]["force"]
+
+    @property
+    def force(self) -> Array:
+        """Newtons. Set it to one number, or one for each copy."""
+        return self._forces.copy()
+
+    @force.setter
+    def force(self, newtons: ArrayLike) -> None:
+        forces = _one_each(newtons, len(self._forces), "force")
+        if not np.all(np.abs(forces) <= MAX_COMMAND):
+            raise SimBridgeError("A thruster's force should be a finite number in every copy.")
+        self._forces[:] = forces

@@ -1,0 +1,267 @@
+"""The objects through which Python commands and reads a robot. They stay valid for as long as it is in the world."""
+
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim_bridge import actuators, sensors
+from sim_bridge.common.errors import SimBridgeError, suggest
+from sim_bridge.common.files import Place
+from sim_bridge.common.frames import Array, Pose
+from sim_bridge.common.settings import Placement, Twist
+from sim_bridge.common.validation import Raw
+from sim_bridge.engine.core import Engine
+from sim_bridge.engine.instance import Instance
+from sim_bridge.engine.servos import Servo
+from sim_bridge.model.gains import Gains
+from sim_bridge.plugin.device import Device
+
+_Kind = TypeVar("_Kind", bound=Device)
+
+
+class _Handle:
+    def __init__(self, engine: Engine, instance: Instance) -> None:
+        self._engine, self._owner = engine, instance
+
+    @property
+    def _instance(self) -> Instance:
+        if self._engine.instances.get(self._owner.name) is not self._owner:
+            raise SimBridgeError(f"Robot '{self._owner.name}' has been deleted.")
+        return self._owner
+
+
+class _Named(_Handle):
+    def __init__(self, engine: Engine, instance: Instance, name: str) -> None:
+        super().__init__(engine, instance)
+        self.name = name
+
+
+class Joint(_Named):
+    """A revolute, continuous or prismatic joint. Units are radians and N·m, or metres and N."""
+
+    @property
+    def position(self) -> float:
+        """Not wrapped."""
+        return float(self._instance.scene.data.qpos[self._owner.qpos_of[self.name]])
+
+    @property
+    def velocity(self) -> float:
+        return float(self._instance.scene.data.qvel[self._owner.dof_of[self.name]])
+
+    @property
+    def effort(self) -> float:
+        """What its actuator applied during the last step. 0 for a passive joint or a mimic."""
+        return float(self._servo.record["effort"]) if self._servo else 0.0
+
+    @property
+    def interfaces(self) -> tuple[str, ...]:
+        """The names of its command interfaces."""
+        return self._servo.design.interfaces if self._servo else ()
+
+    @property
+    def gains(self) -> Gains | None:
+        """None for a joint with no actuator."""
+        return self._servo.gains if self._servo else None
+
+    def command(
+        self,
+        *,
+        position: float | None = None,
+        velocity: float | None = None,
+        effort: float | None = None,
+        acceleration: float | None = None,
+        kp: float | None = None,
+        kd: float | None = None,
+    ) -> None:
+        """Claims exactly the interfaces given, until the next call. They add up. With none, the joint is idle."""
+        given = {"position": position, "velocity": velocity, "effort": effort, "acceleration": acceleration}
+        values = {key: value for key, value in (given | {"kp": kp, "kd": kd}).items() if value is not None}
+        check_command(self._instance, self.name, values)
+        if any(type(value) is not float and np.ndim(value) for value in values.values()):
+            raise SimBridgeError(f"Each command for joint '{self.name}' should be one finite number, not several.")
+        if self._servo:
+            self._servo.command(values)
+
+    @property
+    def _servo(self) -> Servo | None:
+        return self._instance.servos.get(self.name)
+
+
+def check_command(instance: Instance, joint: str, values: dict[str, Any]) -> None:
+    """Raises SimBridgeError unless the joint has these interfaces and the numbers, or arrays of them, are usable."""
+    servo = instance.servos.get(joint)
+    for interface, value in values.items():
+        if servo is None or interface not in servo.design.interfaces:
+            has = ", ".join(servo.design.interfaces) if servo else "none"
+            raise SimBridgeError(
+                f"Joint '{joint}' of '{instance.name}' has no {interface} command interface; it has {has}. "
+                "The setting 'actuate' adds one."
+            )
+        if not Servo.is_usable(value):
+            raise SimBridgeError(
+                f"The {interface} command for joint '{joint}' is {value!r}: it should be a finite number."
+            )
+
+
+class Link(_Named):
+    """A link's own frame, seen from the world."""
+
+    @property
+    def position(self) -> Array:
+        return self._pose().position
+
+    @property
+    def rotation(self) -> Array:
+        """3x3. Its columns are the link's axes."""
+        return self._pose().rotation
+
+    @property
+    def linear_velocity(self) -> Array:
+        """Of the frame's origin."""
+        return self._twist()[3:]
+
+    @property
+    def angular_velocity(self) -> Array:
+        return self._twist()[:3]
+
+    def _pose(self) -> Pose:
+        self._engine.refresh()
+        return Pose.of_body(self._instance.scene.data, self._owner.body_id(self.name))
+
+    def _twist(self) -> Array:
+        self._engine.refresh()
+        return self._instance.scene.twist(self._owner.body_id(self.name), local=False)
+
+
+class _DeviceHandle(_Handle):
+    def __init__(self, engine: Engine, instance: Instance, device: Any) -> None:
+        super().__init__(engine, instance)
+        self._target = device
+
+    @property
+    def _device(self) -> Any:
+        return self._instance and self._target
+
+
+class Sensor(_DeviceHandle):
+    """Any kind of sensor. Later steps never change a reading."""
+
+    def read(self) -> Any:
+        """The newest complete sample, the same one until the next is due, and None before the first."""
+        return self._device.read(ideal=False)
+
+    def read_ground_truth(self) -> Any:
+        """The same sample with no noise, bias, drift, coupling, rounding or delay."""
+        return self._device.read(ideal=True)
+
+
+class Gripper(_DeviceHandle):
+    """A surface gripper."""
+
+    def close(self) -> None:
+        """Takes the nearest free body within reach, at once."""
+        self._engine.set_gripper(self._device, closed=True)
+
+    def open(self) -> None:
+        self._engine.set_gripper(self._device, closed=False)
+
+    @property
+    def holding(self) -> str | None:
+        """The held body's name in `sim.model`: as in the MJCF world, or `<robot>/<link>`."""
+        return self._device.holding
+
+
+class Thruster(_DeviceHandle):
+    """A thruster."""
+
+    @property
+    def force(self) -> float:
+        """Newtons along the link's +Z. A value that is not finite is ignored, with a warning."""
+        return float(self._device.record["force"])
+
+    @force.setter
+    def force(self, newtons: float) -> None:
+        self._device.set_force(newtons)
+
+
+class Robot(_Handle):
+    """A robot or a loose object."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Robot) and other._owner is self._owner
+
+    def __hash__(self) -> int:
+        return id(self._owner)
+
+    @property
+    def name(self) -> str:
+        return self._owner.name
+
+    @property
+    def joints(self) -> list[str]:
+        """The names of the revolute, continuous and prismatic joints, mimics too."""
+        return list(self._instance.joints)
+
+    @property
+    def links(self) -> list[str]:
+        """The links' names, the root's first."""
+        return list(self._instance.description.links)
+
+    @property
+    def mass(self) -> float:
+        """Kilograms, after repairs."""
+        return self._instance.blueprint.mass
+
+    def joint(self, name: str) -> Joint:
+        return Joint(self._engine, self._instance, require(self._instance, "moving joint", name, self._owner.qpos_of))
+
+    def link(self, name: str) -> Link:
+        return Link(self._engine, self._instance, require(self._instance, "link", name, self._owner.description.links))
+
+    def sensor(self, link: str, topic: str | None = None) -> Sensor:
+        """`topic` chooses among several on one link: as its tag writes it, or in full."""
+        return Sensor(self._engine, self._owner, find_device(self._instance, sensors.Sensor, "sensor", link, topic))
+
+    def gripper(self, link: str) -> Gripper:
+        return Gripper(
+            self._engine, self._owner, find_device(self._instance, actuators.SurfaceGripper, "gripper", link)
+        )
+
+    def thruster(self, link: str) -> Thruster:
+        return Thruster(self._engine, self._owner, find_device(self._instance, actuators.Thruster, "thruster", link))
+
+    def set_pose(self, xyz: ArrayLike, rpy: ArrayLike = (0, 0, 0)) -> None:
+        """Puts the root link there, at rest, with what the robot holds. `reset` still returns it to its start."""
+        pose = Raw.at(Place("set_pose"), {"xyz": xyz, "rpy": rpy}).check(Placement)
+        self._engine.teleport(self._instance.root, Pose.from_rpy(pose.xyz, pose.rpy))
+
+    def set_twist(self, linear: ArrayLike, angular: ArrayLike = (0, 0, 0)) -> None:
+        """Sets a floating root link's velocities, in the world frame."""
+        twist = Raw.at(Place("set_twist"), {"linear": linear, "angular": angular}).check(Twist)
+        self._engine.set_twist(self._instance.root, twist)
+
+
+def require(instance: Instance, what: str, name: str, choices: Collection[str]) -> str:
+    """The name, if it is one of the choices."""
+    if name not in choices:
+        raise SimBridgeError(f"Robot '{instance.name}' has no {what} '{name}'. {suggest(str(name), choices)}")
+    return name
+
+
+def find_device(instance: Instance, kind: type[_Kind], what: str, link: str, topic: str | None = None) -> _Kind:
+    """The one device of a kind on a link."""
+    devices = [each for each in instance.devices if isinstance(each, kind)]
+    require(instance, f"{what} on", link, {each.tag.link for each in devices})
+    found = [each for each in devices if each.tag.link == link]
+    if topic is None and len(found) == 1:
+        return found[0]
+    names = {each: next(iter(each.topics.values())).name for each in found if each.topics}
+    matches = [each for each in names if topic in (names[each], each.settings.topic)]
+    matches = matches or [each for each in names if names[each].endswith(f"/{topic}")]
+    if topic is None or len(matches) != 1:
+        raise SimBridgeError(
+            f"Name the topic of the {what} on '{link}' that you mean: one of {', '.join(names.values())}."
+        )
+    return matches[0]

@@ -1,0 +1,155 @@
+"""The Python interface to a world. It needs no ROS."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim_bridge.api.handles import Robot
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.files import Place
+from sim_bridge.common.settings import RobotSettings, RunSettings, read_config
+from sim_bridge.common.validation import Raw
+from sim_bridge.engine import snapshot
+from sim_bridge.engine.core import Engine
+from sim_bridge.formats.source import Request
+
+FilePath = str | os.PathLike[str]
+_WHOLE = (int, np.integer)
+
+
+class Simulation:
+    """A world with any number of robots. Use it from one thread at a time.
+
+    Bad input raises SimBridgeError and changes nothing. Repairs and guesses go to the logger `sim_bridge`.
+    """
+
+    def __init__(
+        self,
+        world: FilePath | None = None,
+        *,
+        timestep: float | None = None,
+        gravity: ArrayLike | None = None,
+        seed: int = 0,
+        renderer: str = "raycast",
+    ) -> None:
+        """`world` is an MJCF file, or None for a ground plane. An unset timestep or gravity is the world's own."""
+        values = {"world": world, "timestep": timestep, "gravity": gravity, "seed": seed, "renderer": renderer}
+        self._running: Engine | None = Engine(Raw.at(Place("Simulation"), values).check(RunSettings))
+
+    @classmethod
+    def from_config(cls, path: FilePath) -> "Simulation":
+        """The world and the robots of a config file."""
+        run, raw = read_config(Path(path))
+        simulation = cls(run.world, timestep=run.timestep, gravity=run.gravity, seed=run.seed, renderer=run.renderer)
+        simulation._engine.spawn(Request.listed(run, raw))
+        return simulation
+
+    def __enter__(self) -> "Simulation":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Lets go of the world. Readings that were handed out stay valid."""
+        self._running = None
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds."""
+        return self._engine.time_ns / 1e9
+
+    @property
+    def timestep(self) -> float:
+        """Seconds per step."""
+        return self._engine.step_ns / 1e9
+
+    @property
+    def model(self) -> mujoco.MjModel:
+        """Replaced by `spawn`, `delete` and `restore`. A robot's bodies and joints are named `<robot>/<name>`."""
+        return self._engine.scene.model
+
+    @property
+    def data(self) -> mujoco.MjData:
+        """Replaced with `model`. Its poses and velocities belong to `time`. State that you write to it is taken up."""
+        self._engine.refresh()
+        return self._engine.scene.data
+
+    @property
+    def robots(self) -> list[str]:
+        """The names of the robots and loose objects, oldest first."""
+        return list(self._engine.instances)
+
+    def spawn(
+        self,
+        description: FilePath,
+        *,
+        name: str | None = None,
+        xyz: ArrayLike | None = None,
+        rpy: ArrayLike = (0, 0, 0),
+        fixed: bool | None = None,
+        package_paths: Sequence[FilePath] = (),
+        xacro_args: Mapping[str, Any] | None = None,
+        actuate: Mapping[str, str | Sequence[str]] | None = None,
+        joints: Mapping[str, Mapping[str, Any]] | None = None,
+        namespace: str | None = None,
+        **settings: Any,
+    ) -> Robot:
+        """Adds a URDF or xacro file, at any time. The arguments are those of a robot in a config file."""
+        values = {
+            "description": description,
+            "name": name,
+            "xyz": xyz,
+            "rpy": rpy,
+            "fixed": fixed,
+            "package_paths": package_paths,
+            "xacro_args": xacro_args,
+            "actuate": actuate,
+            "joints": joints,
+            "namespace": namespace,
+        }
+        raw = Raw.at(Place("spawn"), {key: value for key, value in (values | settings).items() if value is not None})
+        (instance,) = self._engine.spawn([Request(raw.check(RobotSettings), raw.locate)])
+        return Robot(self._engine, instance)
+
+    def robot(self, name: str) -> Robot:
+        """The robot or loose object of that name."""
+        return Robot(self._engine, self._engine.instance(name))
+
+    def delete(self, name: str) -> None:
+        """Removes a robot. All else keeps its state."""
+        self._engine.delete(name)
+
+    def step(self, steps: int = 1) -> None:
+        """Raises SimBridgeError if the physics diverges, and keeps the last good state."""
+        self._engine.step(check_steps(steps))
+
+    def reset(self, *, keep_time: bool = False) -> None:
+        """Returns every robot to its start, and clears commands, grips, samples, drift and delays."""
+        self._engine.reset(keep_time=keep_time)
+
+    def save(self, path: FilePath) -> None:
+        """Writes a snapshot of the whole state."""
+        snapshot.save(self._engine, Path(path))
+
+    def restore(self, path: FilePath) -> None:
+        """Goes on from a snapshot of the same world, with exactly its robots. Handles of those that stay are valid."""
+        snapshot.restore(self._engine, Path(path))
+
+    @property
+    def _engine(self) -> Engine:
+        if self._running is None:
+            raise SimBridgeError("This Simulation is closed.")
+        return self._running
+
+
+def check_steps(steps: int) -> int:
+    """A count of steps, as an int."""
+    if not isinstance(steps, _WHOLE) or steps < 0:
+        raise SimBridgeError(f"step: the number of steps is {steps!r}: it should be a whole number, 0 or more.")
+    return int(steps)

@@ -1,0 +1,1 @@
+"""The commands, the check report and the viewer."""

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, settings, frames, files and the kernel cache."""

@@ -1,0 +1,77 @@
+"""Compiled kernels on disk, in place of numba's own cache.
+
+numba's misses edits to callees in other files, fails where it finds a damaged file or no folder to write to, and can
+mix up the entries that two processes write at once. Here each entry is one file, which appears whole and is checked
+before use. Whatever goes wrong with it costs a compilation and nothing more.
+"""
+
+import functools
+import hashlib
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import caching, compiler, runtime, serialize
+
+from sim_bridge.common.array_cache import cache_folder, make_key
+from sim_bridge.common.atomic import replacing
+
+_SEAL_BYTES = hashlib.sha256().digest_size
+
+
+@functools.cache
+def _folder_key(folder: Path) -> str:
+    return make_key(*(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+
+
+class KernelCache(caching.NullCache):
+    """The entries of one function. They expire when numba changes, or any module in its folder."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function, self._source = function, Path(function.__code__.co_filename)
+        self._version = make_key(
+            self._source.read_bytes(),
+            _folder_key(self._source.parent),
+            _folder_key(Path(__file__).parent),
+            numba.__version__,
+        ).encode()
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Return the compiled function, or None. This leaves out numba's slow preparations for compiling."""
+        for path in self._paths(sig, target_context):
+            with suppress(OSError):
+                entry = path.read_bytes()
+                seal, payload = entry[:_SEAL_BYTES], entry[_SEAL_BYTES:]
+                if seal == self._seal(payload):
+                    runtime.rtsys.initialize(target_context)
+                    return compiler.CompileResult._rebuild(target_context, *pickle.loads(payload))
+        return None
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        """Write the compiled function to the first folder that takes it."""
+        if cres.library.has_dynamic_globals:  # addresses that hold in this process only
+            return
+        payload = serialize.dumps(cres._reduce())
+        for path in self._paths(sig, cres.target_context):
+            with suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(path) as file:
+                    file.write(self._seal(payload) + payload)
+                return
+
+    def _seal(self, payload: bytes) -> bytes:
+        return hashlib.sha256(self._version + payload).digest()
+
+    def _paths(self, signature: Any, context: Any) -> list[Path]:
+        function, processor = self._function, context.codegen().magic_tuple()
+        captured = [serialize.dumps(cell.cell_contents) for cell in function.__closure__ or ()]
+        key = make_key(str(self._source), function.__qualname__, str(signature), processor, *captured)
+        name = f"{self._source.stem}.{function.__name__}.{sys.implementation.cache_tag}.{key[:16]}.kernel"
+        if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+            return [Path(chosen, name)]
+        return [self._source.parent / "__pycache__" / name, cache_folder() / "kernels" / name]

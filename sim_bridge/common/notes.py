@@ -1,0 +1,52 @@
+"""What users are told without being stopped: each repair, guess and omission once, and bad traffic now and then."""
+
+import logging
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from sim_bridge.common.files import Place
+
+log = logging.getLogger("sim_bridge")
+
+Kind = Literal["repair", "warning", "not_simulated", "info"]
+
+_QUIET_SECONDS = 5.0
+_last_warned: dict[str, float] = {}
+
+
+def warn_throttled(source: str, text: str) -> None:
+    """Logs a warning about traffic, unless the same source had one in the last few seconds."""
+    now = time.monotonic()
+    for quiet_again in [each for each, then in _last_warned.items() if now - then > _QUIET_SECONDS]:
+        del _last_warned[quiet_again]
+    if source not in _last_warned:
+        _last_warned[source] = now
+        log.warning("%s", text[:1000])
+
+
+@dataclass(frozen=True)
+class Note:
+    kind: Kind
+    place: Place
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.text}"
+
+
+class Notes:
+    """An ordered set of notes."""
+
+    def __init__(self) -> None:
+        self._notes: dict[Note, None] = {}
+
+    def add(self, kind: Kind, place: Place, text: str) -> None:
+        self._notes[Note(kind, place, text)] = None
+
+    def all(self) -> list[Note]:
+        return list(self._notes)
+
+    def log(self) -> None:
+        for note in self._notes:
+            log.log(logging.INFO if note.kind == "info" else logging.WARNING, "%s", note)

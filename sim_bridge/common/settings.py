@@ -1,0 +1,169 @@
+"""The settings of a run, of a robot and of a joint. The config file, the command line and `spawn` share them."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from sim_bridge.common.limits import MAX_DISTANCE_M
+from sim_bridge.common.validation import NonNegative, Number, Positive, Raw, Settings, Vector, as_list, counted
+from sim_bridge.common.yaml_file import read_yaml
+
+Interface = Literal["position", "velocity", "effort"]
+Renderer = Literal["raycast", "opengl"]
+Timestep = Annotated[float, Field(ge=1e-6, le=1.0)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+_Coordinate = Annotated[float, Field(ge=-MAX_DISTANCE_M, le=MAX_DISTANCE_M)]
+Position = Annotated[tuple[_Coordinate, _Coordinate, _Coordinate], counted(3)]
+_Speed = Annotated[float, Field(ge=-1e4, le=1e4)]
+_Velocity = Annotated[tuple[_Speed, _Speed, _Speed], counted(3)]
+
+_LISTED = BeforeValidator(as_list)
+_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str | Path) else value)
+_AS_XACRO_TEXT = BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)
+_PATH_AS_TEXT = BeforeValidator(lambda value: str(value) if isinstance(value, Path) else value)
+_AS_RANGE = BeforeValidator(lambda items: [f"-{items[0]}", items[0]] if len(items) == 1 else items)
+
+
+class Placement(Settings):
+    """A pose in the world."""
+
+    xyz: Position
+    rpy: Vector
+
+
+class Twist(Settings):
+    """Velocities in the world frame."""
+
+    linear: _Velocity
+    angular: _Velocity
+
+
+class JointSettings(Settings):
+    """Overrides for one joint. Units are N·m and radians, or N and metres for a prismatic joint."""
+
+    kp: NonNegative | None = None
+    """Position gain. Unless `kv` is set too, the joint stays critically damped."""
+    kv: NonNegative | None = None
+    """Velocity gain."""
+    force_range: Annotated[tuple[Annotated[Number, Field(lt=0)], Positive], _AS_RANGE, counted(1, 2)] | None = None
+    """Lowest and highest effort, or one number for both directions. Replaces the URDF's effort limit."""
+    damping: NonNegative | None = None
+    """Viscous damping. Replaces the URDF's."""
+    friction: NonNegative | None = None
+    """Dry friction. Replaces the URDF's."""
+
+
+class RobotSettings(Settings):
+    """One robot or loose object."""
+
+    description: Annotated[str, _PATH_AS_TEXT]
+    """A URDF or xacro file: a path, or a `package://` or `file://` URI."""
+    name: Annotated[str, Field(min_length=1)] | None = None
+    """The instance's name. By default the URDF's, then with `_1`, `_2`, ..."""
+    xyz: Position | None = None
+    """Where the root link starts, in metres. By default the origin, raised until a floating robot overlaps nothing."""
+    rpy: Vector = (0.0, 0.0, 0.0)
+    """How the root link starts turned, in radians."""
+    fixed: bool | None = None
+    """Whether the root link is fixed to the world. By default it is where it is named `world`."""
+    package_paths: Annotated[tuple[Path, ...], _ONE_OR_MORE] = ()
+    """Folders that are, or hold, the packages which the description names."""
+    xacro_args: dict[str, Annotated[str, _PATH_AS_TEXT, _AS_XACRO_TEXT]] = {}
+    """Values for the file's `<xacro:arg>`s."""
+    actuate: dict[str, Annotated[tuple[Interface, ...], _LISTED]] = {}
+    """Command interfaces to add, as `joint: interface` or `joint: [interfaces]`."""
+    joints: dict[str, JointSettings] = {}
+    """Gains, force range, damping and friction, by joint."""
+    namespace: str | None = None
+    """Goes before the controller manager, `robot_description` and the topics of `<gazebo>` tags. By default the
+    first robot has none, and each further one its name."""
+    frame_prefix: str | None = None
+    """Goes before each TF frame but `world`. By default the namespace; set empty, TF goes to `/<namespace>/tf`."""
+    publish_tf: bool = True
+    """False leaves the links' TF to robot_state_publisher. Frames that sim_bridge adds are still published."""
+    ground_truth_tf: Annotated[Literal["off", "root", "odom"], BeforeValidator(lambda value: value or "off")] = "off"
+    """`root` publishes `world` to the root link. `odom` publishes `world` to `odom`, as a localiser does."""
+    self_collision: bool = False
+    """Whether the robot's links collide with each other, apart from those that are adjacent or start overlapping."""
+    decompose: Annotated[tuple[str, ...], BeforeValidator(lambda v: ["*"] * v if isinstance(v, bool) else v)] = ()
+    """Links whose collision meshes are split into convex pieces, or true for all. Others collide as their hulls."""
+    gain_rule: Literal["loaded", "child_link"] = "loaded"
+    """`loaded` computes gains from all that a joint moves, with floors that carry a load. `child_link` computes them
+    from the child link alone, with no floor."""
+    gravity_feedforward: bool = True
+    """Whether actuators add the effort that holds up the robot's own links."""
+    hold_idle_joints: bool = True
+    """Whether an actuated joint that nothing commands holds still."""
+    command_timeout: Positive | None = None
+    """Simulated seconds after which a command from the JointState topic lapses. By default it never does."""
+    command_priority: Annotated[tuple[Interface, ...], Field(min_length=1)] | Literal["all"] = (
+        "position",
+        "velocity",
+        "effort",
+    )
+    """Which value wins where a JointState command gives one joint several. `all` adds them up."""
+    controllers: Path | None = None
+    """A ros2_control parameter file. With one, a controller manager runs in the process."""
+    start_controllers: Annotated[tuple[str, ...], _LISTED] | None = None
+    """The controllers to start. By default, all in the file that can run together."""
+    complete_odometry: bool = True
+    """Whether a Gazebo differential drive publishes `odom` and its TF even where the plugin leaves them to a filter.
+    Set it false if you run that filter."""
+    keep_hardware: tuple[str, ...] = ()
+    """Names of `<ros2_control>` blocks that keep their own hardware plugin."""
+    renderer: Renderer | None = None
+    """What draws this robot's images. By default the run's."""
+
+
+class RunSettings(Settings):
+    """A whole run."""
+
+    version: Literal[1] = 1
+    """The version of this file's format."""
+    world: Path | None = None
+    """An MJCF file. By default a ground plane."""
+    timestep: Timestep | None = None
+    """Seconds per physics step. By default the world's own, else 0.002."""
+    gravity: Vector | None = None
+    """In m/s². By default the world's own, else (0, 0, -9.81)."""
+    seed: Seed = 0
+    """Keys all sensor noise."""
+    renderer: Renderer = "raycast"
+    """`raycast` needs no display. `opengl` is MuJoCo's renderer, with shadows."""
+    real_time_factor: NonNegative = 1.0
+    """Simulated seconds per wall second. 0 runs flat out."""
+    duration: NonNegative | None = None
+    """Simulated seconds after which the run ends."""
+    paused: bool = False
+    """Whether to start paused."""
+    viewer: bool = False
+    """Whether to open MuJoCo's viewer."""
+    allow_xacro: bool = False
+    """Whether the spawn service accepts xacro, which can run code."""
+    robots: tuple[RobotSettings, ...] = ()
+    """Robots and loose objects."""
+
+
+def read_config(path: Path) -> tuple[RunSettings, Raw]:
+    """The checked file, with its paths made relative to its folder, and the places of its settings."""
+    raw = read_yaml(path)
+    run = raw.check(RunSettings)
+
+    def beside(relative: Any) -> Any:
+        return relative if relative is None or "://" in str(relative) else path.parent / Path(relative).expanduser()
+
+    robots = tuple(
+        robot.model_copy(
+            update={
+                "description": str(beside(robot.description)),
+                "package_paths": tuple(map(beside, robot.package_paths)),
+                "controllers": beside(robot.controllers),
+            }
+        )
+        for robot in run.robots
+    )
+    if run.world and not os.path.isfile(beside(run.world)):
+        raise raw.locate(("world",)).error(f"the world {beside(run.world)} cannot be read: there is no such file.")
+    return run.model_copy(update={"world": beside(run.world), "robots": robots}), raw

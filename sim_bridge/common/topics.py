@@ -1,0 +1,49 @@
+"""ROS names, worked out without ROS so that `check` can list them."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from sim_bridge.common.files import Place
+
+LONGEST_TOPIC = 247
+"""Characters, as the ROS middleware interface allows."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    """`name` is absolute, before remapping. `owner` and `place` say what declared it."""
+
+    name: str
+    type: str
+    direction: Literal["publish", "subscribe"]
+    owner: str
+    place: Place
+    rate_hz: float | None = None
+
+
+def token(text: str) -> str:
+    """One part of a topic's name. What ROS forbids becomes `_`, and a leading digit gets one before it."""
+    return re.sub(r"[^A-Za-z0-9_]|^(?=[0-9])", "_", text)
+
+
+def join(*paths: str) -> str:
+    """An absolute name. A path that starts with a slash replaces those before it."""
+    tokens: list[str] = []
+    for path in paths:
+        tokens = [*([] if path.startswith("/") else tokens), *map(token, filter(None, path.split("/")))]
+    return "/" + "/".join(tokens)
+
+
+def beside(name: str, sibling: str) -> str:
+    """The topic `sibling` in the same namespace as `name`."""
+    return join(name.rpartition("/")[0], sibling)
+
+
+def check_length(topic: Topic) -> None:
+    """Refuses a name that ROS would."""
+    if len(topic.name) > LONGEST_TOPIC:
+        raise topic.place.error(
+            f"the topic of {topic.owner} has {len(topic.name)} characters, and ROS allows {LONGEST_TOPIC}. "
+            "Give it a <topic> that starts with '/'."
+        )

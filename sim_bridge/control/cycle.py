@@ -1,0 +1,68 @@
+"""One cycle of an in-process controller manager: gather states, update, scatter commands."""
+
+import math
+
+from sim_bridge.common.jit import inline, kernel
+from sim_bridge.physics.native import ADDRESS, TABLE, Record, call, doubles, flags, layout, longs, record_at
+from sim_bridge.physics.servo import COMMANDS, NEVER, SERVO
+
+HOST = layout(
+    ("update", ADDRESS),  # of sim_bridge_host_update
+    ("host", ADDRESS),
+    ("period_ns", "i8"),
+    ("largest_command", "f8"),
+    ("result", "i8"),  # of the last cycle that failed
+    ("sources", TABLE),  # the address of each state's value
+    ("scales", ADDRESS),  # what to multiply each by
+    ("states", ADDRESS),
+    ("routes", TABLE),  # of ROUTE
+    ("commands", ADDRESS),
+    ("claimed", ADDRESS),
+)
+ROUTE = layout(
+    ("target", ADDRESS),  # where the command goes; 0 for nowhere
+    ("drive", ADDRESS),  # 0 for a command that is only echoed
+    ("was_claimed", "i8"),
+)
+_ROUTE_BYTES = ROUTE.itemsize
+
+
+@kernel
+def gather(location: int) -> None:
+    """Copies the present states into the array that the host reads."""
+    host = record_at(location, HOST)
+    for index in range(host.sources.count):
+        doubles(host.states)[index] = doubles(host.scales)[index] * doubles(longs(host.sources.first)[index])[0]
+
+
+@kernel
+def scatter(location: int) -> None:
+    """Hands the claimed commands to their joints. One that is not a usable number counts as none."""
+    host = record_at(location, HOST)
+    for index in range(host.routes.count):
+        route, claimed = record_at(host.routes.first + index * _ROUTE_BYTES, ROUTE), flags(host.claimed)[index]
+        if route.drive and claimed != route.was_claimed:
+            drive = record_at(route.drive, SERVO)
+            drive.expires_ns = NEVER
+            for each in range(len(COMMANDS)):
+                drive.command[each] = math.nan
+        route.was_claimed = claimed
+    for index in range(host.routes.count):
+        route, value = record_at(host.routes.first + index * _ROUTE_BYTES, ROUTE), doubles(host.commands)[index]
+        is_usable = abs(value) <= host.largest_command
+        if route.target and route.was_claimed and (is_usable or route.drive):
+            doubles(route.target)[0] = value if is_usable else math.nan
+
+
+@inline
+def cycle(physics: Record, location: int) -> bool:
+    """Runs the controllers if they are due. Returns whether Python must wake."""
+    host = record_at(location, HOST)
+    if physics.time_ns % host.period_ns:
+        return False
+    gather(location)
+    result = call(host.update, (host.host, physics.time_ns, host.period_ns))
+    scatter(location)
+    if result:
+        host.result = result
+    return bool(result)

@@ -1,0 +1,26 @@
+"""Which ros2_control interfaces each joint, sensor and GPIO has."""
+
+from dataclasses import dataclass
+
+from sim_bridge.common.files import Place
+
+
+@dataclass(frozen=True)
+class Component:
+    """`kind` is joint, sensor or gpio. `initial` holds the initial values of its state interfaces."""
+
+    kind: str
+    name: str
+    place: Place
+    commands: tuple[str, ...]
+    states: tuple[str, ...]
+    initial: dict[str, float]
+    parameters: dict[str, str]
+
+
+@dataclass(frozen=True)
+class ControlBlock:
+    name: str
+    parameters: dict[str, str]
+    """The hardware's."""
+    components: tuple[Component, ...]

@@ -1,0 +1,55 @@
+"""Watches a surface gripper's load, and lets go of one that is too great."""
+
+import math
+
+from sim_bridge.common.jit import inline
+from sim_bridge.physics.native import Record, flags, layout
+from sim_bridge.physics.vectors import cross, dot, in_frame, plus, vector
+
+OPEN, CLOSED, HOLDING = range(3)
+GRIP_STATE = (
+    ("state", "i8"),
+    ("retry_ns", "i8"),  # when Python must next look for something to take; 0 for never
+    ("overloaded_ns", "i8"),
+    ("force", "f8"),
+    ("torque", "f8"),
+)
+GRIP = layout(
+    *GRIP_STATE,
+    ("force_limit", "f8"),
+    ("torque_limit", "f8"),
+    ("weld", "i8"),
+    ("site", "i8"),
+    # The weld's force and torque on the load, in the pad's frame. Then the net force and torque of the tool's contacts
+    # on the load, and the point that they act at, in the world's.
+    ("sensors", "i8"),
+)
+
+_LONGEST_OVERLOAD_NS = 20_000_000
+"""A rigid grip sees a spike of force whenever it takes or bumps something. A real cup's give absorbs those."""
+
+
+@inline
+def _measure(physics: Record, grip: Record) -> None:
+    """A tool that touches its load strains against the weld, with a force that only the sum of the two is free of."""
+    sensors = physics.sensordata + 8 * grip.sensors
+    push_W, arm_W = vector(sensors, 2), plus(vector(sensors, 4), vector(physics.site_xpos, grip.site), -1.0)
+    twist_W = plus(vector(sensors, 3), cross(arm_W, push_W), 1.0)
+    force = plus(vector(sensors, 0), in_frame(physics.site_xmat, grip.site, push_W), 1.0)
+    torque = plus(vector(sensors, 1), in_frame(physics.site_xmat, grip.site, twist_W), 1.0)
+    grip.force, grip.torque = max(-force[2], 0.0), math.sqrt(dot(torque, torque))
+
+
+@inline
+def watch(physics: Record, grip: Record) -> bool:
+    """Returns whether Python must wake. The pad's z axis is the gripping direction."""
+    if grip.state != HOLDING:
+        return bool(0 < grip.retry_ns <= physics.time_ns)
+    _measure(physics, grip)
+    overloaded = grip.force > grip.force_limit or grip.torque > grip.torque_limit
+    grip.overloaded_ns = grip.overloaded_ns + physics.step_ns if overloaded else 0
+    if grip.overloaded_ns < _LONGEST_OVERLOAD_NS:
+        return False
+    flags(physics.eq_active)[grip.weld] = 0
+    grip.state, grip.overloaded_ns, grip.force, grip.torque = CLOSED, 0, 0.0, 0.0
+    return True

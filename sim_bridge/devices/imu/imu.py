@@ -1,0 +1,193 @@
+"""Accelerometer, gyroscope and magnetometer. The model itself runs in the loop: see stepping/inertial.py."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sim_bridge.common.frames import Array, Pose, xyzw_from_wxyz
+from sim_bridge.common.limits import MAX_DELAY_SECONDS
+from sim_bridge.common.validation import NonNegativePerAxis, Number, PerAxis, SettingError, counted
+from sim_bridge.description.devices import DeviceTag
+from sim_bridge.devices.imu import inertial
+from sim_bridge.physics.native import address, table
+from sim_bridge.plugin.device import RobotContext, fields_of
+from sim_bridge.plugin.scene import Scene
+from sim_bridge.plugin.sensor import Sample, Sensor, SensorSettings
+
+_CHANNELS = ("acc", "gyro", "mag")
+_NONE = (0.0, 0.0, 0.0)
+Coupling = Annotated[tuple[Number, ...], counted(1, 3, 9)]
+Lag = Annotated[float, Field(ge=0, le=MAX_DELAY_SECONDS)]
+
+
+class ImuSettings(SensorSettings):
+    """Publishes `sensor_msgs/Imu` on `imu` every step, `MagneticField` on `imu/mag`, the truth on `imu/ground_truth`.
+
+    A tag takes one number for all three axes, or three.
+    """
+
+    pos_offset: PerAxis = _NONE
+    """Where the sensor is in its link's frame, in metres."""
+    euler_offset: PerAxis = _NONE
+    """How it is turned in its link's frame: degrees about the fixed x, y and z axes."""
+    magnetic_field: PerAxis = (0.0, 0.0, 0.5)
+    """In the world frame, in tesla. The default is vertical, and so gives no heading."""
+    acc_cross_axis_coupling: Coupling = (0.0,)
+    """A matrix with a unit diagonal. One number fills the other entries; `a b c` gives the rows `1 b c`, `a 1 c` and
+    `a b 1`; nine numbers are the whole matrix, row by row."""
+    acc_random_walk: NonNegativePerAxis = _NONE
+    """Standard deviation of the drift that each sample adds, in m/s²."""
+    acc_noise: NonNegativePerAxis = _NONE
+    """Standard deviation of each sample's white noise, in m/s²."""
+    acc_bias: PerAxis = _NONE
+    """A constant error, in m/s²."""
+    acc_resolution: NonNegativePerAxis = _NONE
+    """The step to which values are rounded, in m/s². 0 for none."""
+    gyro_cross_axis_coupling: Coupling = (0.0,)
+    """As for `acc`."""
+    gyro_random_walk: NonNegativePerAxis = _NONE
+    """As for `acc`, in rad/s."""
+    gyro_noise: NonNegativePerAxis = _NONE
+    """As for `acc`, in rad/s."""
+    gyro_bias: PerAxis = _NONE
+    """As for `acc`, in rad/s."""
+    gyro_resolution: NonNegativePerAxis = _NONE
+    """As for `acc`, in rad/s."""
+    mag_cross_axis_coupling: Coupling = (0.0,)
+    """As for `acc`."""
+    mag_random_walk: NonNegativePerAxis = _NONE
+    """As for `acc`, in tesla."""
+    mag_noise: NonNegativePerAxis = _NONE
+    """As for `acc`, in tesla."""
+    mag_bias: PerAxis = _NONE
+    """As for `acc`, in tesla."""
+    mag_resolution: NonNegativePerAxis = _NONE
+    """As for `acc`, in tesla."""
+    delay: Lag = 0.0
+    """How old the values are, in seconds: a multiple of the timestep. The stamp is not delayed."""
+    jitter: Lag = 0.0
+    """Each sample is older by a further random time of up to this many seconds. At most `delay`."""
+    draw_debug: bool = False
+    """Shows acceleration (red), rotation (green) and field (blue) as arrows, in the viewer and on `imu/markers`."""
+
+    @model_validator(mode="after")
+    def _check_jitter(self) -> "ImuSettings":
+        if self.jitter > self.delay:
+            raise SettingError("jitter", f"jitter is {self.jitter:g}: it should be from 0 to the delay, {self.delay:g}")
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class ImuReading:
+    """In the sensor's frame. It unpacks to `lin_acc, ang_vel, mag`. In a batch, each array has a row for each copy."""
+
+    stamp: float
+    lin_acc: Array
+    """Specific force in m/s², so +g upward at rest: the mean over the step that ended at `stamp`."""
+    ang_vel: Array
+    """rad/s."""
+    mag: Array
+    """Tesla."""
+    orientation: Array
+    """Of the sensor in the world, as x, y, z, w. It is delayed like the rest, and has no other imperfection."""
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter((self.lin_acc, self.ang_vel, self.mag))
+
+
+def imu_reading(time_ns: int, values: Array) -> ImuReading:
+    """From one or more of the loop's samples."""
+    return ImuReading(
+        time_ns / 1e9, values[..., :3], values[..., 3:6], values[..., 6:9], xyzw_from_wxyz(values[..., 9:])
+    )
+
+
+def debug_arrows(reading: ImuReading) -> Array:
+    """The tips of the red, green and blue arrows, in the sensor's frame. 1 g, 3 rad/s and any field are 0.3 m long."""
+    return np.array(
+        [reading.lin_acc * 0.03, reading.ang_vel * 0.1, reading.mag * (0.3 / (np.linalg.norm(reading.mag) or 1))]
+    )
+
+
+class Imu(Sensor):
+    """Its sample is the true values, then the measured ones."""
+
+    Settings = ImuSettings
+    part_kind = "imus"
+    _layout = inertial.IMU
+
+    def __init__(self, context: RobotContext, tag: DeviceTag, label: str) -> None:
+        super().__init__(context, tag, label)
+        settings, record = self.settings, self.record
+        self._set_rate()
+        X_LS = self._declared_pose() @ Pose.from_rpy(settings.pos_offset, np.radians(settings.euler_offset))
+        self._mount(X_LS)
+        name = self._add_topic("main", settings.topic or "imu", "sensor_msgs/Imu", self.rate_hz)
+        self._add_topic("mag", f"{name}/mag", "sensor_msgs/MagneticField", self.rate_hz)
+        self._add_topic("ground_truth", f"{name}/ground_truth", "sensor_msgs/Imu", self.rate_hz)
+        if settings.draw_debug:
+            self._add_topic("markers", f"{name}/markers", "visualization_msgs/MarkerArray", self.rate_hz)
+
+        step_s = context.step_ns / 1e9
+        delay_steps = round(settings.delay / step_s)
+        if abs(delay_steps * step_s - settings.delay) > 1e-9:
+            raise tag.raw.locate(("delay",)).error(
+                f"delay is {settings.delay:g}: it should be a multiple of the timestep, {step_s:g}."
+            )
+        rows = delay_steps + math.ceil(settings.jitter / step_s) + 2 if delay_steps else 0
+        self.history = np.zeros((rows, inertial.SAMPLE))
+        record["history"] = table(self.history)
+        record["delay_steps"], record["delay_samples"] = delay_steps, round(settings.delay * self.rate_hz)
+        record["jitter_steps"] = settings.jitter / step_s
+        record["mount_wxyz"], record["magnetic_field"] = X_LS.wxyz, settings.magnetic_field
+        record["coupling"] = np.ravel([_matrix(each) for each in self._per_channel("cross_axis_coupling")])
+        for imperfection in ("random_walk", "noise", "bias", "resolution"):
+            record[imperfection] = np.ravel(self._per_channel(imperfection))
+        start = address(record["truth"]) - address(record)
+        self._values = np.ndarray(2 * inertial.SAMPLE, float, record.reshape(1).view(np.uint8).data, start)
+
+    @property
+    def variances(self) -> Array:
+        """(3, 3): of white noise and rounding, by channel and axis."""
+        return np.reshape(self.record["noise"] ** 2 + self.record["resolution"] ** 2 / 12, (3, 3))
+
+    def measure(self, sample: Sample, *, ideal: bool) -> ImuReading:
+        return imu_reading(
+            sample.time_ns, sample.values[: inertial.SAMPLE] if ideal else sample.values[inertial.SAMPLE :]
+        )
+
+    def places(self, *, ideal: bool) -> ImuReading:
+        """In the shape of a reading, where each of its numbers is among a sample's values."""
+        return imu_reading(0, np.arange(inertial.SAMPLE) + (0 if ideal else inertial.SAMPLE))  # type: ignore[arg-type]
+
+    def reseed(self, seed: int) -> None:
+        super().reseed(seed)
+        self.record["key"] = self.key
+
+    def reset(self, time_ns: int) -> None:
+        super().reset(time_ns)
+        for view in fields_of(self.record, inertial.IMU_STATE).values():
+            view[...] = 0
+
+    def state(self) -> dict[str, np.ndarray]:
+        return super().state() | fields_of(self.record, inertial.IMU_STATE) | {"history": self.history}
+
+    def _attach(self, scene: Scene) -> None:
+        model, record = scene.model, self.record
+        body = self.context.body_id(model, self.tag.link)
+        weld = model.body_weldid[body]
+        record["site"], record["body"], record["root"] = model.site(self._scoped()).id, body, model.body_rootid[body]
+        record["last_dof"] = model.body_dofadr[weld] + model.body_dofnum[weld] - 1 if model.body_dofnum[weld] else -1
+
+    def _per_channel(self, name: str) -> list[Any]:
+        return [getattr(self.settings, f"{channel}_{name}") for channel in _CHANNELS]
+
+
+def _matrix(coupling: tuple[float, ...]) -> Array:
+    if len(coupling) == 9:
+        return np.reshape(coupling, (3, 3))
+    return np.where(np.eye(3), 1.0, np.broadcast_to(coupling, (3, 3)))

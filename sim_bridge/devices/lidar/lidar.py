@@ -1,0 +1,181 @@
+"""Planar scans and point clouds."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from sim_bridge.common.validation import NonNegative
+from sim_bridge.description.devices import DeviceTag
+from sim_bridge.devices.lidar import kernels
+from sim_bridge.devices.lidar.profile import LidarProfile, find_profile
+from sim_bridge.physics import schedule
+from sim_bridge.physics.native import table
+from sim_bridge.plugin.device import RobotContext
+from sim_bridge.plugin.scene import Scene, configuration_arrays
+from sim_bridge.plugin.sensor import Sample, Sensor, SensorSettings
+from sim_bridge.plugin.sight import Sight, View
+from sim_bridge.render.raycast import ScanPattern
+
+_BAND_MARGIN_RAD = 1e-3
+_LONGEST_SWEEP_NS = 1_000_000_000
+_STILL_POINT = np.dtype([("x", "f4"), ("y", "f4"), ("z", "f4"), ("intensity", "f4"), ("ring", "u2")], align=True)
+_TIMED_POINT = np.dtype(
+    [*((name, _STILL_POINT[name]) for name in _STILL_POINT.names or ()), ("time", "f4")], align=True
+)
+
+
+class LidarSettings(SensorSettings):
+    """Publishes `sensor_msgs/LaserScan` on `scan` or `PointCloud2` on `points`, at the model's rate."""
+
+    sensor_dimension_num: Annotated[int, Field(ge=2, le=3)] | None = None
+    """2 for LaserScan, which of a 3D model is a level ring; 3 for PointCloud2. By default what the model is."""
+    config: str | None = None
+    """A shipped model's name, or a YAML profile's path or URI. By default `Example_Rotary`, or its 2D twin."""
+    profile: LidarProfile | None = None
+    """A profile written out as tags, in place of `config`."""
+    motion_distortion: bool = True
+    """Casts each column from where the sensor was at that moment. False casts all from one pose, and omits `time`."""
+    noise: NonNegative = 0.0
+    """Standard deviation of the range, in metres."""
+
+
+@dataclass(frozen=True, eq=False)
+class ScanReading:
+    """A planar scan, stamped at its first ray. Too near is -inf, and no return +inf. Angles are in radians."""
+
+    stamp: float
+    ranges: np.ndarray
+    intensities: np.ndarray
+    angle_min: float
+    angle_increment: float
+    time_increment: float
+
+
+@dataclass(frozen=True, eq=False)
+class CloudReading:
+    """The returns of one scan in time order, stamped at its first ray. Each is in the sensor's frame at its time."""
+
+    stamp: float
+    points: np.ndarray
+    """(N,) records laid out as in the PointCloud2. The other attributes are views of it."""
+
+    @property
+    def xyz(self) -> np.ndarray:
+        """(N, 3) float32 metres."""
+        return self.points.view(np.float32).reshape(-1, self.points.itemsize // 4)[:, :3]
+
+    @property
+    def intensity(self) -> np.ndarray:
+        """0 to 255, from the surface's colour and the angle of incidence."""
+        return self.points["intensity"]
+
+    @property
+    def ring(self) -> np.ndarray:
+        """0 is the lowest."""
+        return self.points["ring"]
+
+    @property
+    def time(self) -> np.ndarray | None:
+        """Seconds after the stamp. None without motion distortion."""
+        return self.points["time"] if self.points.dtype == _TIMED_POINT else None
+
+
+class Lidar(Sensor):
+    """Its sample is the world's configuration at the end of a sweep, then the trail of the sensor's poses."""
+
+    Settings = LidarSettings
+    is_heavy = True
+
+    def __init__(self, context: RobotContext, tag: DeviceTag, label: str) -> None:
+        super().__init__(context, tag, label)
+        settings, dimensions = self.settings, self.settings.sensor_dimension_num
+        place, packages = tag.raw.locate(("config",)), context.description.packages
+        self.profile = settings.profile or find_profile(settings.config, dimensions, place, packages, context.notes)
+        self._is_planar = dimensions == 2 if dimensions else self.profile.is_planar
+        self._set_rate(self.profile.rate_hz)
+        self._mount(self._declared_pose())
+        topic, message = ("scan", "LaserScan") if self._is_planar else ("points", "PointCloud2")
+        self._add_topic("main", settings.topic or topic, f"sensor_msgs/{message}", self.rate_hz)
+        self._sight = Sight(context, tag.link, label)
+        self._sweep_ns = min(1e9 / self.rate_hz, _LONGEST_SWEEP_NS) if settings.motion_distortion else 0.0
+        steps = math.ceil(self._sweep_ns / context.step_ns) + 3 if settings.motion_distortion else 0
+        self._trail = np.zeros((steps, schedule.TRAIL_ROW))
+        self.record["trail"] = table(self._trail)
+
+    def measure(self, sample: Sample, *, ideal: bool) -> ScanReading | CloudReading:
+        view, columns = self._sight.view(sample), self.profile.columns
+        stamp_ns, column_ns = float(sample.time_ns), self._sweep_ns / columns
+        origins_W, rotations_WS = view.X_WS.position[np.newaxis], view.X_WS.rotation[np.newaxis]
+        if self._trail.size:
+            stamp_ns = round(sample.number * 1e9 / self.rate_hz - self._sweep_ns)
+            trail = sample.values[-self._trail.size :].reshape(self._trail.shape)
+            origins_W, rotations_WS = np.empty((columns, 3)), np.empty((columns, 3, 3))
+            step_ns = self.context.step_ns
+            kernels.follow_trail(trail, stamp_ns / step_ns, column_ns / step_ns, origins_W, rotations_WS)
+        wanders = self.profile.pattern == "non_repeating" and not self._is_planar
+        pattern = self.profile.wandering_pattern(sample.number) if wanders else self._grid
+        near, far = self.profile.range_m
+        ranges, intensities = sample.scene.caster.scan(
+            view.poses,
+            pattern,
+            origins_W,
+            rotations_WS,
+            near=near,
+            far=far,
+            seen=view.seen & ~self._out_of_view(sample.scene, view),
+            carried=view.carried,
+            carried_from=(view.X_WS.position, view.X_WS.rotation),
+        )
+        assert intensities is not None
+        if self.settings.noise and not ideal:
+            noisy = ranges + np.float32(self.settings.noise) * self._noise(sample, ranges.T.shape).T
+            ranges = np.where(np.isfinite(ranges), noisy.clip(near, far), ranges)
+        if self._is_planar:
+            azimuths, step = self.profile.azimuths()
+            return ScanReading(stamp_ns / 1e9, ranges[0], intensities[0], float(azimuths[0]), step, column_ns / 1e9)
+        points = np.empty(ranges.size, _TIMED_POINT if self._trail.size else _STILL_POINT)
+        words = points.view(np.float32).reshape(ranges.size, -1)
+        rays = np.ascontiguousarray(ranges.T), intensities.T, pattern.directions.T
+        count = kernels.pack_cloud(*rays, column_ns / 1e9, words, words.view("u4"))
+        return CloudReading(stamp_ns / 1e9, points[:count])
+
+    def reset(self, time_ns: int) -> None:
+        """Its first scan is the first whose whole sweep is still to come."""
+        super().reset(time_ns + max(int(self._sweep_ns) - 1, 0))
+
+    def teleported(self) -> None:
+        assert self._scene
+        site = self._scene.data.site(self._scoped())
+        self._trail[:] = np.concatenate([site.xpos, site.xmat])
+
+    def state(self) -> dict[str, np.ndarray]:
+        return super().state() | {"trail": self._trail}
+
+    def _out_of_view(self, scene: Scene, view: View) -> np.ndarray:
+        """A mask of its robot's shapes that lie wholly above or below its rays. If all do, they need no pass."""
+        geoms, hidden = np.flatnonzero(view.carried & view.seen), np.zeros_like(view.seen)
+        offsets_W = view.poses.geom_xpos[geoms] - view.X_WS.position
+        distances, radii = np.linalg.norm(offsets_W, axis=1) + 1e-12, scene.model.geom_rbound[geoms]
+        elevations = np.arcsin(np.clip(offsets_W @ view.X_WS.rotation[:, 2] / distances, -1, 1))
+        spreads = np.where(radii < distances, np.arcsin(np.minimum(radii / distances, 1)), np.inf)
+        hidden[geoms] = (elevations + spreads < self._band[0]) | (elevations - spreads > self._band[1])
+        return hidden
+
+    @cached_property
+    def _band(self) -> tuple[float, float]:
+        """Elevations between which all its rays are, in any pattern."""
+        elevations = [0.0, *self.profile.elevations(), *np.radians(self.profile.vertical_deg)]
+        return min(elevations) - _BAND_MARGIN_RAD, max(elevations) + _BAND_MARGIN_RAD
+
+    @cached_property
+    def _grid(self) -> ScanPattern:
+        is_level = self._is_planar and not self.profile.is_planar
+        return ScanPattern.grid([0.0] if is_level else self.profile.elevations(), self.profile.azimuths()[0])
+
+    def _attach(self, scene: Scene) -> None:
+        self.record["site"] = scene.model.site(self._scoped()).id
+        self._capture([*configuration_arrays(scene.data), self._trail])

@@ -1,0 +1,99 @@
+"""XML elements that know their place, and give their attributes and children as unchecked settings."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from sim_bridge.common.files import Place
+from sim_bridge.common.limits import MAX_NESTING
+from sim_bridge.common.validation import KeyPath, Raw, S
+from sim_bridge.formats.xacro_process import PLACE_ATTRIBUTE
+
+
+class Element:
+    def __init__(self, node: etree._Element, places: dict[etree._Element, Place]) -> None:
+        self.node = node
+        self._places = places
+
+    @classmethod
+    def root(cls, node: etree._Element, file: str) -> "Element":
+        places = {}
+        for each in node.iter(etree.Element):
+            source, _, line = str(each.attrib.pop(PLACE_ATTRIBUTE, "")).rpartition(":")
+            places[each] = Place(source, int(line)) if line.isdecimal() else Place(file, each.sourceline)
+        for deep in node.iterfind("/".join("*" * MAX_NESTING)):
+            raise places[deep].error(f"elements are nested deeper than the limit of {MAX_NESTING}.")
+        return cls(node, places)
+
+    @property
+    def place(self) -> Place:
+        return self._places[self.node]
+
+    @property
+    def tag(self) -> str:
+        return str(self.node.tag).rpartition("}")[2]
+
+    @property
+    def text(self) -> str:
+        """The element's own text, without comments or the space around it."""
+        return "".join([self.node.text or "", *(child.tail or "" for child in self.node)]).strip()
+
+    def get(self, attribute: str, default: str = "") -> str:
+        return self.node.get(attribute, default)
+
+    def require(self, attribute: str) -> str:
+        if not self.get(attribute):
+            raise self.place.error(f"<{self.tag}> needs the attribute '{attribute}'.")
+        return self.get(attribute)
+
+    def all(self, path: str = "*") -> Iterator["Element"]:
+        """Descendants along a path of tags, in any XML namespace."""
+        steps = "/".join(f"{{*}}{step}" for step in path.split("/"))
+        return (Element(node, self._places) for node in self.node.iterfind(steps))
+
+    def first(self, *paths: str) -> "Element | None":
+        return next((found for path in paths for found in self.all(path)), None)
+
+    def child(self, path: str) -> "Element":
+        found = self.first(path)
+        if found is None:
+            name = f" '{self.get('name')}'" if self.get("name") else ""
+            raise self.place.error(f"<{self.tag}>{name} needs a <{path}> inside it.")
+        return found
+
+    def text_of(self, *paths: str, default: str = "") -> str:
+        found = self.first(*paths)
+        return (found.text if found else "") or default
+
+    def attributes(self, model: type[S]) -> S:
+        """The attributes that `model` declares, checked. Others are ignored, as ROS's parser ignores them."""
+        values = {key: self.get(key).strip() for key in model.model_fields if key in self.node.attrib}
+        return Raw.at(Place(f"{self.place}: <{self.tag}>"), values).check(model)
+
+    def pick(self, model: type[S], **paths: str) -> S:
+        """For each key, the value at the first of its space-separated paths that exists, checked."""
+        values: dict[str, str] = {}
+        places: dict[KeyPath, Place] = {}
+        for key, choices in paths.items():
+            found = self.first(*choices.split())
+            if found and (text := found.text or found.get("value")):
+                values[key], places[(key,)] = text, found.place
+        return Raw.at(self.place, values, places).check(model)
+
+    def contents(self) -> Raw:
+        """The children by tag: text for a leaf, a mapping otherwise. An empty one counts as absent."""
+        places: dict[KeyPath, Place] = {}
+
+        def gather(parent: Element, keys: KeyPath) -> dict[str, Any]:
+            values: dict[str, Any] = {}
+            for child in parent.all():
+                value = gather(child, (*keys, child.tag)) or child.text
+                if child.tag in values and values[child.tag] != value:
+                    raise child.place.error(f"<{child.tag}> is given twice, with different values. Keep one.")
+                places[(*keys, child.tag)] = child.place
+                if value:
+                    values[child.tag] = value
+            return values
+
+        return Raw.at(self.place, gather(self, ()), places)

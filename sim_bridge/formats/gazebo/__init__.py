@@ -1,0 +1,1 @@
+"""Gazebo's sensors and plugins, which URDF and SDF write alike."""

@@ -1,0 +1,1 @@
+"""URDF, with its `<ros2_control>`, `<isaac>` and `<gazebo>` tags."""

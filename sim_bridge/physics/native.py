@@ -1,0 +1,80 @@
+"""Memory and C functions by address, for compiled code."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from sim_bridge.common.jit import inline
+
+Record = Any
+"""A NumPy record: a 0-d array in Python, a reference in compiled code."""
+
+ADDRESS = "i8"
+TABLE = np.dtype([("first", ADDRESS), ("count", "i8")])
+"""Where a run of 8-byte items is, and how many they are."""
+
+
+def layout(*fields: tuple[Any, ...]) -> np.dtype:
+    return np.dtype(list(fields), align=True)
+
+
+def address(array: np.ndarray) -> int:
+    return int(array.ctypes.data)
+
+
+def table(array: np.ndarray) -> tuple[int, int]:
+    """A value for a TABLE field."""
+    return address(array), len(array)
+
+
+@intrinsic
+def record_at(_: Any, location: Any, dtype: Any) -> Any:
+    """The record of that dtype at an address."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+    return dtype.dtype(types.int64, dtype), emit
+
+
+def _pointer_to(item: Any) -> Any:
+    @intrinsic
+    def pointer(_: Any, location: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+        return types.CPointer(item)(types.int64), emit
+
+    return pointer
+
+
+doubles, longs, ints, flags = map(_pointer_to, (numba.float64, numba.int64, numba.int32, numba.uint8))
+
+
+@intrinsic
+def call(_: Any, function: Any, words: Any) -> Any:
+    """Calls the C function at an address with a tuple of 64-bit integers or pointers, and returns its int."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        prototype = ir.FunctionType(ir.IntType(32), [ir.IntType(64)] * len(words))
+        values = [builder.extract_value(arguments[1], index) for index in range(len(words))]
+        return builder.call(builder.inttoptr(arguments[0], prototype.as_pointer()), values)
+
+    return types.int32(types.int64, types.UniTuple(types.int64, len(words))), emit
+
+
+@inline
+def entry(addresses: Record, index: int, dtype: np.dtype) -> Record:
+    """The record that a TABLE of addresses lists."""
+    return record_at(longs(addresses.first)[index], dtype)
+
+
+@inline
+def copy(source: int, count: int, target: int) -> None:
+    """Copies doubles."""
+    for index in range(count):
+        doubles(target)[index] = doubles(source)[index]

@@ -1,0 +1,76 @@
+"""When samples are due, and the copies of simulation state that a sample takes."""
+
+import math
+
+from sim_bridge.common.jit import inline
+from sim_bridge.physics.native import ADDRESS, TABLE, Record, copy, doubles, layout, longs
+
+SCHEDULE = layout(
+    ("rate_hz", "f8"),
+    ("due_ns", "i8"),
+    ("number", "i8"),  # of the newest sample; 0 before the first
+    ("taken_ns", "i8"),
+    ("wakes", "?"),  # whether a sample ends the compiled loop, so that Python sees every one
+)
+
+CAPTURE = layout(
+    ("schedule", SCHEDULE),
+    ("sources", TABLE),  # (address, number of doubles), copied one after another to `target`
+    ("target", ADDRESS),
+    ("trail", TABLE),  # a ring of the site's poses, one for each step
+    ("site", "i8"),
+)
+TRAIL_ROW = 12
+"""A position and a rotation matrix."""
+
+
+def due_ns(number: int, rate_hz: float) -> int:
+    """When a sample is due. It is taken at the first step that is not earlier."""
+    return math.floor(number * 1e9 / rate_hz + 0.5)
+
+
+_due_ns = inline(due_ns)
+
+
+def next_due_ns(time_ns: int, rate_hz: float) -> int:
+    """When the first sample after that time is due."""
+    number = int(time_ns * rate_hz / 1e9)
+    while due_ns(number, rate_hz) <= time_ns:
+        number += 1
+    return due_ns(number, rate_hz)
+
+
+def start(schedule: Record, time_ns: int) -> None:
+    """Forgets the newest sample, and waits for the next."""
+    schedule["number"], schedule["taken_ns"] = 0, 0
+    schedule["due_ns"] = next_due_ns(time_ns, float(schedule["rate_hz"]))
+
+
+@inline
+def take_if_due(schedule: Record, time_ns: int) -> bool:
+    """Of several samples that fall within one step, only the last is taken."""
+    if time_ns < schedule.due_ns:
+        return False
+    number = max(int(time_ns * schedule.rate_hz / 1e9) - 1, 0)
+    while _due_ns(number + 1, schedule.rate_hz) <= time_ns:
+        number += 1
+    schedule.number, schedule.taken_ns, schedule.due_ns = number, time_ns, _due_ns(number + 1, schedule.rate_hz)
+    return True
+
+
+@inline
+def capture(physics: Record, part: Record) -> bool:
+    """Extends the trail, and copies the sources if a sample is due. Returns whether Python must wake."""
+    if part.trail.count:
+        row = doubles(part.trail.first + 8 * TRAIL_ROW * (physics.time_ns // physics.step_ns % part.trail.count))
+        for index in range(3):
+            row[index] = doubles(physics.site_xpos)[3 * part.site + index]
+        for index in range(9):
+            row[3 + index] = doubles(physics.site_xmat)[9 * part.site + index]
+    if not take_if_due(part.schedule, physics.time_ns):
+        return False
+    sources, target = longs(part.sources.first), part.target
+    for index in range(part.sources.count):
+        copy(sources[2 * index], sources[2 * index + 1], target)
+        target += 8 * sources[2 * index + 1]
+    return bool(part.schedule.wakes)

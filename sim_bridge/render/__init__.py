@@ -1,0 +1,1 @@
+"""Images and ranges of a world: the ray caster, and OpenGL."""
