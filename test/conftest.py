@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -32,6 +33,16 @@ def shared():
     if not folder.is_dir():
         pytest.skip(f"needs the sample files in {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def gazebo():
+    """The prefix of a Gazebo install, which has `bin/gz`."""
+    given = os.environ.get("SIM_BRIDGE_GAZEBO")
+    command = shutil.which("gz", path=Path(given, "bin") if given else None)
+    if command is None:
+        pytest.skip("needs Gazebo Harmonic: set SIM_BRIDGE_GAZEBO to its prefix, or put gz on PATH")
+    return Path(command).parents[1]
 
 
 @pytest.fixture
