@@ -1,29 +1,59 @@
-"""Finds the files that a description names by `package://`, `model://`, `file://` or a relative path."""
+"""Finds what a description names by `package://`, `model://`, `file://`, a Fuel URI or a path."""
 
+import functools
 import os
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from lxml import etree
 
 from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.fuel_cache import FuelUri, cache_folders, enclosing_model
 
 _AMENT_PACKAGES = "share/ament_index/resource_index/packages"
+_GAZEBO_VARIABLES = ("GZ_SIM_RESOURCE_PATH", "IGN_GAZEBO_RESOURCE_PATH", "GAZEBO_MODEL_PATH", "SDF_PATH")
+_CLASSIC_MODELS = "~/.gazebo/models"
 _LEVELS_SEARCHED_UPWARD = 5
+_LEVELS_OF_RELATIVE_PATHS = 3
 _LAYOUTS = ("{}", "*/{}", "src/*/{}", "install/*/share/{}")
 """Where a package may lie below a folder."""
 
 
+class _Listings:
+    """What was learnt about folders. It lasts for one load, so that the next one sees new files."""
+
+    def __init__(self) -> None:
+        self.at_or_below = functools.cache(self._at_or_below)
+        self._manifests = functools.cache(lambda folder: sorted(folder.glob("*/package.xml")))
+        self._declared_name = functools.cache(_declared_name)
+
+    def _at_or_below(self, folder: Path, package: str) -> list[Path]:
+        """Folders of that name, and those whose package.xml gives that name."""
+        folder = Path(os.path.abspath(folder))
+        found = [folder] if package in (folder.name, self._declared_name(folder / "package.xml")) else []
+        for layout in _LAYOUTS:
+            found += sorted(filter(os.path.isdir, folder.glob(layout.format(package))))
+        return found + [each.parent for each in self._manifests(folder) if self._declared_name(each) == package]
+
+
 @dataclass(frozen=True)
 class Packages:
-    """Looks in the user's folders, then the ament index and Gazebo's paths, then around the description."""
+    """Looks in the user's folders, the ament index and Gazebo's paths, then in and around the description's package."""
 
     folder: Path
     """The description's own."""
     given: Sequence[Path] = ()
+    including: tuple[Path, ...] = ()
+    """The folders of the files that led to this one, the outermost first."""
+    _listings: _Listings = field(default_factory=_Listings, compare=False, repr=False)
+    _found: dict[tuple[object, ...], Path] = field(default_factory=dict, compare=False, repr=False)
+
+    def within(self, folder: Path) -> "Packages":
+        """For a file in `folder` that this one includes. It finds all that this one finds, and shares its memory."""
+        return replace(self, folder=folder, including=tuple(dict.fromkeys((*self.including, self.folder))))
 
     def find(self, package: str) -> Path:
         for found in self._candidates(package):
@@ -32,43 +62,88 @@ class Packages:
 
     def resolve(self, uri: str) -> Path:
         """An existing file, or a SimBridgeError that says where it looked."""
-        scheme, _, rest = uri.strip().replace("file://package://", "package://").rpartition("://")
-        if scheme in ("package", "model"):
-            package, _, inside = rest.lstrip("/").partition("/")
-            tried = [found / inside for found in self._candidates(package)]
-            if not tried:
-                raise SimBridgeError(
-                    f"'{uri}' needs package '{package}', which was not found. {self._where_it_looked()}"
-                )
-        elif scheme in ("", "file"):
-            tried = [folder / os.path.expanduser(rest) for folder in [*self._upward()[:3], *self.given]]
-        else:
-            raise SimBridgeError(f"'{uri}' is not a path, or a package://, model:// or file:// URI.")
-        for path in tried:
-            for spelling in (path, Path(unquote(str(path)))):
-                if os.path.isfile(spelling):
-                    return spelling
-        raise SimBridgeError(f"'{uri}' was not found. Looked for {', '.join(dict.fromkeys(map(str, tried)))}.")
+        return self._first(uri, os.path.isfile)
 
-    def _upward(self) -> list[Path]:
-        folder = Path(os.path.abspath(self.folder))
-        return [folder, *folder.parents[:-1]][:_LEVELS_SEARCHED_UPWARD]
+    def resolve_model(self, uri: str) -> Path:
+        """A file, or a folder that holds a model, or else any folder. A SimBridgeError says where it looked."""
+        return self._first(uri, _is_model, os.path.isdir)
+
+    def _first(self, uri: str, *tests: Callable[[Path], bool]) -> Path:
+        key = (uri, tests, self.folder, self.including)
+        if key in self._found:
+            return self._found[key]
+        tried: dict[str, None] = {}
+        for test in tests:
+            for path in self._places(uri.strip()):
+                tried[str(path)] = None
+                if found := next(filter(test, (path, Path(unquote(str(path))))), None):
+                    return self._found.setdefault(key, found)
+        raise SimBridgeError(f"'{uri}' was not found. Looked for {', '.join(tried)}.")
+
+    def _places(self, uri: str) -> Iterator[Path]:
+        """Where it may be, in order. Raises SimBridgeError where there is no such place."""
+        scheme, _, rest = uri.rpartition("://")
+        scheme = scheme.removeprefix("file://").lstrip("/")  # as xacro makes of file://$(find a missing package)
+        if fuel := FuelUri.parse(uri):
+            if not (folder := fuel.cached()):
+                raise SimBridgeError(
+                    f"'{uri}' is not in Gazebo's Fuel cache, {cache_folders()[0]}. `sim_bridge fetch` downloads it."
+                )
+            yield folder / fuel.file
+        elif scheme in ("package", "model"):
+            yield from self._in_package(uri, *rest.lstrip("/").partition("/")[::2])
+        elif scheme in ("", "file"):
+            yield from self._at_path(Path(os.path.expanduser(rest)))
+        else:
+            raise SimBridgeError(f"'{uri}' is not a path, or a package://, model://, file:// or Fuel URI.")
+
+    def _in_package(self, uri: str, package: str, inside: str) -> Iterator[Path]:
+        folder = None
+        for folder in self._candidates(package):
+            yield folder / inside.lstrip("/")
+        if inside and (own := enclosing_model(Path(os.path.abspath(self.folder)))):
+            yield own / inside.lstrip("/")  # a Fuel model keeps calling itself by the name that it had before
+        elif not folder:
+            what = "package" if "package://" in uri else "the model or package"
+            raise SimBridgeError(f"'{uri}' needs {what} '{package}', which was not found. {self._where_it_looked()}")
+
+    def _at_path(self, path: Path) -> Iterator[Path]:
+        if path.is_absolute():
+            yield path
+            for index in reversed(range(len(path.parts) - 1)):
+                if path.parts[index] == "share":
+                    inside = path.parts[index + 2 :]
+                    yield from (folder.joinpath(*inside) for folder in self._candidates(path.parts[index + 1]))
+            return
+        near = _upward(self.folder)[:_LEVELS_OF_RELATIVE_PATHS]
+        for folder in (*near, *self.given, *_search_paths(*_GAZEBO_VARIABLES, "GAZEBO_RESOURCE_PATH")):
+            yield folder / path
+        yield from (folder / path for folder in (*self.including, *self._own_packages()))
 
     def _candidates(self, package: str) -> Iterator[Path]:
-        if not re.fullmatch(r"\w[\w. +-]{0,200}", package):
+        if not re.fullmatch(r"\w[\w. +(),&'%-]{0,200}", package):
             return
         for folder in self.given:
-            yield from _at_or_below(folder, package)
+            yield from self._listings.at_or_below(folder, package)
         if prefix := ament_prefix(package):
             yield prefix / "share" / package
-        for folder in _path_variable("GZ_SIM_RESOURCE_PATH") + _path_variable("GAZEBO_MODEL_PATH"):
+        for folder in (*_search_paths(*_GAZEBO_VARIABLES), *self._own_packages()):
             if os.path.isdir(folder / package):
                 yield folder / package
-        for folder in self._upward():
-            yield from _at_or_below(folder, package)
+        for folder in (self.folder, *self.including):
+            for above in _upward(folder):
+                yield from self._listings.at_or_below(above, package)
+        if os.path.isdir(classic := Path(os.path.expanduser(_CLASSIC_MODELS), package)):
+            yield classic
+
+    def _own_packages(self) -> Iterator[Path]:
+        """The package that each file lies in, and its `models` folder."""
+        for folder in (*self.including, self.folder):
+            if root := next((each for each in _upward(folder) if os.path.isfile(each / "package.xml")), None):
+                yield from (root, root / "models")
 
     def _where_it_looked(self) -> str:
-        given = "".join(f"{folder}, " for folder in self.given)
+        given = "".join(f"{folder}, " for folder in (*self.given, *_search_paths(*_GAZEBO_VARIABLES)))
         return (
             f"Looked in {given}the ament index, and the folders around {self.folder}. "
             "Source its workspace, or give its folder with --package-path."
@@ -77,22 +152,22 @@ class Packages:
 
 def ament_prefix(package: str) -> Path | None:
     """Where a package of a sourced workspace is installed."""
-    prefixes = _path_variable("AMENT_PREFIX_PATH")
+    prefixes = _search_paths("AMENT_PREFIX_PATH")
     return next((each for each in prefixes if os.path.isfile(each / _AMENT_PACKAGES / package)), None)
 
 
-def _path_variable(name: str) -> list[Path]:
-    return [Path(entry) for entry in os.environ.get(name, "").split(os.pathsep) if entry]
+def _search_paths(*variables: str) -> list[Path]:
+    entries = (entry for name in variables for entry in os.environ.get(name, "").split(os.pathsep))
+    return [Path(os.path.abspath(entry)) for entry in dict.fromkeys(entries) if entry]
 
 
-def _at_or_below(folder: Path, package: str) -> Iterator[Path]:
-    """Folders of that name, and those whose package.xml gives that name."""
+def _upward(folder: Path) -> list[Path]:
     folder = Path(os.path.abspath(folder))
-    if folder.name == package or _declared_name(folder / "package.xml") == package:
-        yield folder
-    for layout in _LAYOUTS:
-        yield from sorted(found for found in folder.glob(layout.format(package)) if os.path.isdir(found))
-    yield from sorted(found.parent for found in folder.glob("*/package.xml") if _declared_name(found) == package)
+    return [folder, *folder.parents[:-1]][:_LEVELS_SEARCHED_UPWARD]
+
+
+def _is_model(path: Path) -> bool:
+    return any(map(os.path.isfile, (path, path / "model.config", path / "model.sdf")))
 
 
 def _declared_name(manifest: Path) -> str:
