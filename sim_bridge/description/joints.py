@@ -47,6 +47,8 @@ class Joint:
     """A universal joint's, in the child's frame."""
     pitch: float = 0.0
     """Metres that a screw advances along its axis for each radian."""
+    initial: float | None = None
+    """The position at the start, unless a setting or an interface gives one."""
 
     @property
     def is_scalar(self) -> bool:

@@ -18,6 +18,10 @@ class Material:
     rgba: Rgba | None = None
     texture: Path | None = None
     friction: float | None = None
+    covers_mesh: bool = False
+    """Whether it replaces a mesh's own colours and textures. Otherwise it stands in where the mesh has none."""
+    opacity: float = 1.0
+    """Multiplies the alpha of whichever colour is used."""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ class Description:
     """The root link in the model's own frame M, which is what a start pose places."""
     X_WM: Pose | None = None
     """The start pose that the file gives."""
+    model_frame: tuple[str, Pose] | None = None
+    """The link L that carries M once things move, and X_LM. By default the root, with M at its origin."""
 
     @property
     def root(self) -> str:

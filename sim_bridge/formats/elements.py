@@ -12,8 +12,11 @@ from sim_bridge.formats.xacro_process import PLACE_ATTRIBUTE
 
 
 class Element:
-    def __init__(self, node: etree._Element, places: dict[etree._Element, Place]) -> None:
+    """`scope`, such as "arm::", goes before the names of links and joints that a nested model's element gives."""
+
+    def __init__(self, node: etree._Element, places: dict[etree._Element, Place], scope: str = "") -> None:
         self.node = node
+        self.scope = scope
         self._places = places
 
     @classmethod
@@ -50,7 +53,7 @@ class Element:
     def all(self, path: str = "*") -> Iterator["Element"]:
         """Descendants along a path of tags, in any XML namespace."""
         steps = "/".join(f"{{*}}{step}" for step in path.split("/"))
-        return (Element(node, self._places) for node in self.node.iterfind(steps))
+        return (Element(node, self._places, self.scope) for node in self.node.iterfind(steps))
 
     def first(self, *paths: str) -> "Element | None":
         return next((found for path in paths for found in self.all(path)), None)
