@@ -26,6 +26,7 @@ _NOTICE = "<!-- Written by scripts/reference.py from the declarations in the cod
 _OWN_SECTION = (LidarProfile, RobotSettings, JointSettings)
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 _NO_REAL_BOUND = 1e15
+_FORMATS = {"path": "path", "uri-reference": "path or URI"}
 _SIMPLE_TYPES = {"number": "number", "integer": "integer", "boolean": "true or false", "string": "text"}
 
 _TAGS_INTRODUCTION = """\
@@ -77,7 +78,7 @@ def describe(schema: dict[str, Any]) -> str:
         for key, sign in _BOUNDS.items()
         if abs(schema.get(key, _NO_REAL_BOUND)) < _NO_REAL_BOUND
     ]
-    kind = "path" if schema.get("format") == "path" else _SIMPLE_TYPES[schema["type"]]
+    kind = _FORMATS.get(schema.get("format", "")) or _SIMPLE_TYPES[schema["type"]]
     return f"{kind} {' and '.join(bounds)}".strip()
 
 

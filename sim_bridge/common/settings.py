@@ -1,12 +1,16 @@
-"""The settings of a run, of a robot and of a joint. The config file, the command line and `spawn` share them."""
+"""The settings of a run, of a robot and of a joint.
+
+A field here is all that an option takes: its flag, launch argument, ROS parameter and row of the reference follow.
+"""
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from sim_bridge.common.limits import MAX_DISTANCE_M
+from sim_bridge.common.packages import Packages
 from sim_bridge.common.validation import NonNegative, Number, Positive, Raw, Settings, Vector, as_list, counted
 from sim_bridge.common.yaml_file import read_yaml
 
@@ -20,10 +24,16 @@ _Speed = Annotated[float, Field(ge=-1e4, le=1e4)]
 _Velocity = Annotated[tuple[_Speed, _Speed, _Speed], counted(3)]
 
 _LISTED = BeforeValidator(as_list)
-_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str | Path) else value)
+_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str | os.PathLike) else value)
 _AS_XACRO_TEXT = BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)
-_PATH_AS_TEXT = BeforeValidator(lambda value: str(value) if isinstance(value, Path) else value)
+_PATH_AS_TEXT = BeforeValidator(lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value)
 _AS_RANGE = BeforeValidator(lambda items: [f"-{items[0]}", items[0]] if len(items) == 1 else items)
+_TRUE_FOR_ALL = BeforeValidator(lambda value: ["*"] * value if isinstance(value, bool) else value)
+
+Location = Annotated[str, _PATH_AS_TEXT, WithJsonSchema({"type": "string", "format": "uri-reference"})]
+"""A path or a URI. Like a `Path`, it is relative to the config file that has it."""
+Folders = Annotated[tuple[Path, ...], _ONE_OR_MORE]
+XacroArguments = dict[str, Annotated[str, _PATH_AS_TEXT, _AS_XACRO_TEXT]]
 
 
 class Placement(Settings):
@@ -58,19 +68,19 @@ class JointSettings(Settings):
 class RobotSettings(Settings):
     """One robot or loose object."""
 
-    description: Annotated[str, _PATH_AS_TEXT]
-    """A URDF or xacro file: a path, or a `package://` or `file://` URI."""
+    description: Location
+    """A URDF or SDF file, xacro for either, or a model's folder."""
     name: Annotated[str, Field(min_length=1)] | None = None
-    """The instance's name. By default the URDF's, then with `_1`, `_2`, ..."""
+    """The instance's name. By default the description's, then with `_1`, `_2`, ..."""
     xyz: Position | None = None
     """Where the root link starts, in metres. By default the origin, raised until a floating robot overlaps nothing."""
     rpy: Vector = (0.0, 0.0, 0.0)
     """How the root link starts turned, in radians."""
     fixed: bool | None = None
     """Whether the root link is fixed to the world. By default it is where it is named `world`."""
-    package_paths: Annotated[tuple[Path, ...], _ONE_OR_MORE] = ()
-    """Folders that are, or hold, the packages which the description names."""
-    xacro_args: dict[str, Annotated[str, _PATH_AS_TEXT, _AS_XACRO_TEXT]] = {}
+    package_paths: Folders = ()
+    """Folders that are, or hold, the packages and models which the description names. The run's come after them."""
+    xacro_args: XacroArguments = {}
     """Values for the file's `<xacro:arg>`s."""
     actuate: dict[str, Annotated[tuple[Interface, ...], _LISTED]] = {}
     """Command interfaces to add, as `joint: interface` or `joint: [interfaces]`."""
@@ -87,7 +97,7 @@ class RobotSettings(Settings):
     """`root` publishes `world` to the root link. `odom` publishes `world` to `odom`, as a localiser does."""
     self_collision: bool = False
     """Whether the robot's links collide with each other, apart from those that are adjacent or start overlapping."""
-    decompose: Annotated[tuple[str, ...], BeforeValidator(lambda v: ["*"] * v if isinstance(v, bool) else v)] = ()
+    decompose: Annotated[tuple[str, ...], _TRUE_FOR_ALL] = ()
     """Links whose collision meshes are split into convex pieces, or true for all. Others collide as their hulls."""
     gain_rule: Literal["loaded", "child_link"] = "loaded"
     """`loaded` computes gains from all that a joint moves, with floors that carry a load. `child_link` computes them
@@ -113,6 +123,8 @@ class RobotSettings(Settings):
     Set it false if you run that filter."""
     keep_hardware: tuple[str, ...] = ()
     """Names of `<ros2_control>` blocks that keep their own hardware plugin."""
+    bridge_config: Path | None = None
+    """A `ros_gz_bridge` YAML file, which gives this robot's Gazebo topics their ROS names. By default the run's."""
     renderer: Renderer | None = None
     """What draws this robot's images. By default the run's."""
 
@@ -122,8 +134,14 @@ class RunSettings(Settings):
 
     version: Literal[1] = 1
     """The version of this file's format."""
-    world: Path | None = None
-    """An MJCF file. By default a ground plane."""
+    world: Location | None = None
+    """An SDF world or xacro for one, an MJCF scene, or a Nav2 map's YAML file. By default a ground plane."""
+    package_paths: Folders = ()
+    """Folders that are, or hold, the packages and models which the world and the robots name."""
+    xacro_args: XacroArguments = {}
+    """Values for the world's `<xacro:arg>`s. Given as an option, they go to the robot's too."""
+    bridge_config: Path | None = None
+    """A `ros_gz_bridge` YAML file, for the world's own models and for each robot that has none of its own."""
     timestep: Timestep | None = None
     """Seconds per physics step. By default the world's own, else 0.002."""
     gravity: Vector | None = None
@@ -145,25 +163,41 @@ class RunSettings(Settings):
     robots: tuple[RobotSettings, ...] = ()
     """Robots and loose objects."""
 
+    def world_file(self) -> Path | None:
+        """Raises SimBridgeError for a URI that leads nowhere."""
+        if self.world and "://" in self.world:
+            return Packages(Path.cwd(), self.package_paths).resolve(self.world)
+        return Path(self.world) if self.world else None
+
+    def handed_down(self, robot: RobotSettings) -> RobotSettings:
+        """The robot's settings, with the search paths and the bridge file that it takes from the run."""
+        paths = tuple(dict.fromkeys((*robot.package_paths, *self.package_paths)))
+        bridge_config = robot.bridge_config or self.bridge_config
+        return robot.model_copy(update={"package_paths": paths, "bridge_config": bridge_config})
+
 
 def read_config(path: Path) -> tuple[RunSettings, Raw]:
     """The checked file, with its paths made relative to its folder, and the places of its settings."""
     raw = read_yaml(path)
-    run = raw.check(RunSettings)
+    run = rebased(raw.check(RunSettings), path.parent)
+    if run.world and "://" not in run.world and not os.path.isfile(run.world):
+        raise raw.locate(("world",)).error(f"the world {run.world} cannot be read: there is no such file.")
+    return run, raw
 
-    def beside(relative: Any) -> Any:
-        return relative if relative is None or "://" in str(relative) else path.parent / Path(relative).expanduser()
 
-    robots = tuple(
-        robot.model_copy(
-            update={
-                "description": str(beside(robot.description)),
-                "package_paths": tuple(map(beside, robot.package_paths)),
-                "controllers": beside(robot.controllers),
-            }
-        )
-        for robot in run.robots
-    )
-    if run.world and not os.path.isfile(beside(run.world)):
-        raise raw.locate(("world",)).error(f"the world {beside(run.world)} cannot be read: there is no such file.")
-    return run.model_copy(update={"world": beside(run.world), "robots": robots}), raw
+def rebased(value: Any, folder: Path) -> Any:
+    """Settings, or a value of one, with each relative path in it taken to start from `folder`."""
+    if isinstance(value, Path):
+        return folder / os.path.expanduser(value)
+    if isinstance(value, tuple):
+        return tuple(rebased(each, folder) for each in value)
+    if isinstance(value, dict):
+        return {key: rebased(each, folder) for key, each in value.items()}
+    if not isinstance(value, Settings):
+        return value
+    update = {}
+    for name in value.model_fields_set:
+        declared, held = type(value).model_fields[name].rebuild_annotation(), getattr(value, name)
+        is_path = held and Location in (declared, *get_args(declared)) and "://" not in held
+        update[name] = str(rebased(Path(held), folder)) if is_path else rebased(held, folder)
+    return value.model_copy(update=update)

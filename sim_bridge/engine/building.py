@@ -1,6 +1,7 @@
 """From requests to named robots, with no change to the world that they will join."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -21,7 +22,7 @@ def build_instances(
     requests: Iterable[Request], present: Sequence[Instance], run: RunSettings, world: World
 ) -> list[Instance]:
     """Names that are given are settled before those that are not."""
-    requests = list(requests)
+    requests = [replace(each, settings=run.handed_down(each.settings)) for each in requests]
     names = {topics.token(each.name): each.name for each in present}
     given = {id(each): _claim(each, each.settings.name, names) for each in requests if each.settings.name}
     namespaces = {each.namespace for each in present}

@@ -31,7 +31,7 @@ class Engine:
 
     def __init__(self, run: RunSettings, world: World | None = None) -> None:
         self.run = run
-        self.world = world or World(run.world, run.timestep, run.gravity)
+        self.world = world or World(run.world_file(), run.timestep, run.gravity)
         self.step_ns = self.world.step_ns
         self.instances: dict[str, Instance] = {}
         self.record = np.zeros((), loop.WORLD)

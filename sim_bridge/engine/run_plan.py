@@ -17,7 +17,7 @@ DEMOS = Path(__file__).parents[1] / "demos"
 READY = "Simulating"
 """How the line starts that the node logs once its topics and services are there."""
 
-_RUN_KEYS = RunSettings.model_fields.keys() - {"robots", "version"}
+_RUN_KEYS = RunSettings.model_fields.keys() - {"robots", "version", "xacro_args", "package_paths"}
 _ROBOT_KEYS = RobotSettings.model_fields.keys() - {"description", "renderer"}
 _SOURCE_KEYS = ("robot", "config", "demo", "description_topic")
 _SYNONYMS = {"package_path": "package_paths", "xacro_arg": "xacro_args", "description": "robot"}

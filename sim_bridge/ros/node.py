@@ -116,7 +116,7 @@ def _await_description(node: Node, executor: SingleThreadedExecutor, topic: str)
 def _fitted_world(plan: run_plan.Plan) -> World:
     """Where neither the user nor the world sets a timestep, it is one that suits every controller manager."""
     run = plan.run
-    world = World(run.world, run.timestep, run.gravity)
+    world = World(run.world_file(), run.timestep, run.gravity)
     if run.timestep or world.has_own_timestep or host.missing_packages():
         return world
     robots = [request.settings for request in plan.requests]
@@ -129,7 +129,7 @@ def _fitted_world(plan: run_plan.Plan) -> World:
         step_ns / 1e9,
         ", ".join(map(str, set(rates))),
     )
-    return World(run.world, step_ns / 1e9, run.gravity)
+    return World(run.world_file(), step_ns / 1e9, run.gravity)
 
 
 def _serve(player: Player) -> None:

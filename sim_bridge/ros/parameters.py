@@ -22,7 +22,9 @@ class Parameters:
 
     def __init__(self, player: Player, run: RunSettings) -> None:
         self._player, self._node, self._engine = player, player.bridge.node, player.bridge.engine
-        self._fixed = run.model_dump(mode="json", exclude={"robots", "version"}, exclude_none=True)
+        self._fixed = run.model_dump(
+            mode="json", exclude={"robots", "version", "xacro_args", "package_paths"}, exclude_none=True
+        )
         self._fixed["timestep"] = self._engine.step_ns / 1e9
         self._shown: dict[str, Any] = {}
         self._joints: dict[str, tuple[Instance, str]] = {}
