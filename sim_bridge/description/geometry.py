@@ -47,7 +47,8 @@ class Extrusion:
 
 @dataclass(frozen=True)
 class Terrain:
-    """The heights of the shape's image file, centred in x and y. Its top row is at +y, and black is z = 0."""
+    """The heights of the shape's image file, centred in x and y. Its top row is at +y, black is z = 0,
+    and its brightest pixel is at the full height."""
 
     size: tuple[float, float, float]
 

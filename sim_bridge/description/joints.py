@@ -45,6 +45,8 @@ class Joint:
     """X_CJ: the joint's own frame in the child's. The axes pass through its origin."""
     second_axis: Array | None = None
     """A universal joint's, in the child's frame."""
+    second_limits: tuple[float, float] = (-math.inf, math.inf)
+    """About the second axis. `lower` and `upper` are about the first."""
     pitch: float = 0.0
     """Metres that a screw advances along its axis for each radian."""
     initial: float | None = None
@@ -52,8 +54,8 @@ class Joint:
 
     @property
     def is_scalar(self) -> bool:
-        """Whether one number gives its position."""
-        return self.type in ("revolute", "continuous", "prismatic")
+        """Whether one number gives its position. A screw's is its angle."""
+        return self.type in ("revolute", "continuous", "prismatic", "screw")
 
     @property
     def turns_freely(self) -> bool:

@@ -1,5 +1,6 @@
 """Links: inertia, shapes and materials."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -22,6 +23,9 @@ class Material:
     """Whether it replaces a mesh's own colours and textures. Otherwise it stands in where the mesh has none."""
     opacity: float = 1.0
     """Multiplies the alpha of whichever colour is used."""
+    emission: float = 0.0
+    """The share of its colour that it shows in the dark."""
+    specular: float | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,8 @@ class Light:
     cone_rad: float = 0.0
     """A spot's whole opening."""
     casts_shadows: bool = False
+    range_m: float = math.inf
+    """Past which it gives no light."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,8 @@ class Link:
     is_kinematic: bool = False
     """Whether no force moves it."""
     lights: tuple[Light, ...] = ()
+    shows_collisions: bool = True
+    """Whether, with no visual, it looks like its collision shapes. In Gazebo such a link cannot be seen."""
 
 
 def as_rgba(numbers: tuple[float, ...]) -> Rgba:
