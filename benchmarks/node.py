@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks import scenes
 from benchmarks.processes import ask, memory_mb, simulator, started
+from sim_bridge.common.option_names import READY
 from sim_bridge.engine import run_plan
 from sim_bridge.engine.core import Engine
 
@@ -86,7 +87,7 @@ def start_and_stop_s() -> tuple[float, float, float]:
             command = (sys.executable, "-m", "sim_bridge", "run", "--real-time-factor=0")
             with started(*command, variables={"NUMBA_CACHE_DIR": cache}, stderr=subprocess.PIPE) as process:
                 assert process.stderr
-                next(line for line in process.stderr if run_plan.READY in line)  # logged just before that message
+                next(line for line in process.stderr if READY in line)  # logged just before that message
                 ready = time.perf_counter()
                 process.send_signal(signal.SIGINT)
                 process.wait()

@@ -14,7 +14,7 @@ from pydantic.fields import FieldInfo
 os.environ["SIM_BRIDGE_DOCUMENTING"] = "1"
 
 from sim_bridge.actuators import ACTUATOR_TYPES
-from sim_bridge.common.settings import JointSettings, RobotSettings, RunSettings
+from sim_bridge.common.settings import Choices, JointSettings, RobotSettings, RunSettings
 from sim_bridge.common.validation import Settings, nested_settings
 from sim_bridge.devices.camera.camera import CameraSettings, DepthCameraSettings
 from sim_bridge.devices.lidar.profile import LidarProfile
@@ -48,7 +48,8 @@ an error with its file and line. An unknown tag is a warning that names the near
 
 _SETTINGS_INTRODUCTION = """\
 A config file holds the settings of a run, among them a list of robots. `Simulation.spawn` takes a robot's settings as
-keywords. Paths in a file are relative to it, and the command line wins over the file.
+keywords. Paths in a file are relative to it. Each setting is also a flag, a launch argument and a ROS parameter, which
+win over the file: see [Running](running.md#options).
 
 ```yaml
 version: 1
@@ -136,6 +137,7 @@ def pages() -> dict[str, str]:
     tags += [section(f"`<{kind}>`", actuator.Settings) for kind, actuator in ACTUATOR_TYPES.items()]
     tags.append(section("Lidar profile", LidarProfile))
     groups: dict[str, type[Settings]] = {"Run": RunSettings, "Robot": RobotSettings, "Joint": JointSettings}
+    groups["Choosing what to run"] = Choices
     settings = [section(title, model, is_xml=False) for title, model in groups.items()]
     return {
         "tags.md": "\n\n".join([_NOTICE, "# Device tags", _TAGS_INTRODUCTION, *tags]) + "\n",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
+from pydantic.fields import FieldInfo
 
 from sim_bridge.common.limits import MAX_DISTANCE_M
 from sim_bridge.common.packages import Packages
@@ -83,7 +84,7 @@ class RobotSettings(Settings):
     xacro_args: XacroArguments = {}
     """Values for the file's `<xacro:arg>`s."""
     actuate: dict[str, Annotated[tuple[Interface, ...], _LISTED]] = {}
-    """Command interfaces to add, as `joint: interface` or `joint: [interfaces]`."""
+    """Command interfaces to add, by joint: one or more of `position`, `velocity` and `effort`."""
     joints: dict[str, JointSettings] = {}
     """Gains, force range, damping and friction, by joint."""
     namespace: str | None = None
@@ -92,7 +93,7 @@ class RobotSettings(Settings):
     frame_prefix: str | None = None
     """Goes before each TF frame but `world`. By default the namespace; set empty, TF goes to `/<namespace>/tf`."""
     publish_tf: bool = True
-    """False leaves the links' TF to robot_state_publisher. Frames that sim_bridge adds are still published."""
+    """Whether to publish the links' TF, or leave it to robot_state_publisher. Frames that sensors add always are."""
     ground_truth_tf: Annotated[Literal["off", "root", "odom"], BeforeValidator(lambda value: value or "off")] = "off"
     """`root` publishes `world` to the root link. `odom` publishes `world` to `odom`, as a localiser does."""
     self_collision: bool = False
@@ -176,6 +177,19 @@ class RunSettings(Settings):
         return robot.model_copy(update={"package_paths": paths, "bridge_config": bridge_config})
 
 
+class Choices(Settings):
+    """The options that choose what to run. A config file has none of them."""
+
+    robot: Location | None = None
+    """A URDF or SDF file, xacro for either, or a model's folder, by path or URI. A world's file counts as `world`."""
+    config: Path | None = None
+    """A YAML file of settings, robots and objects."""
+    description_topic: str | None = None
+    """Takes the robot from this latched topic, such as `robot_description`."""
+    demo: str | None = None
+    """`rover` or `arm`. With no robot, world or config, the rover."""
+
+
 def read_config(path: Path) -> tuple[RunSettings, Raw]:
     """The checked file, with its paths made relative to its folder, and the places of its settings."""
     raw = read_yaml(path)
@@ -183,6 +197,11 @@ def read_config(path: Path) -> tuple[RunSettings, Raw]:
     if run.world and "://" not in run.world and not os.path.isfile(run.world):
         raise raw.locate(("world",)).error(f"the world {run.world} cannot be read: there is no such file.")
     return run, raw
+
+
+def is_location(field: FieldInfo) -> bool:
+    declared = field.rebuild_annotation()
+    return Location in (declared, *get_args(declared))
 
 
 def rebased(value: Any, folder: Path) -> Any:
@@ -197,7 +216,7 @@ def rebased(value: Any, folder: Path) -> Any:
         return value
     update = {}
     for name in value.model_fields_set:
-        declared, held = type(value).model_fields[name].rebuild_annotation(), getattr(value, name)
-        is_path = held and Location in (declared, *get_args(declared)) and "://" not in held
+        held = getattr(value, name)
+        is_path = held and is_location(type(value).model_fields[name]) and "://" not in held
         update[name] = str(rebased(Path(held), folder)) if is_path else rebased(held, folder)
     return value.model_copy(update=update)

@@ -11,7 +11,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, get_args
 
-import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
@@ -62,7 +61,7 @@ def as_list(value: Any) -> list[Any]:
     """The items of "1 2 3", of a sequence or an array, or the one item that `value` is."""
     if isinstance(value, str):
         return list(value.split())
-    return list(value) if isinstance(value, Sequence) or np.ndim(value) else [value]
+    return list(value) if isinstance(value, Sequence) or getattr(value, "shape", ()) else [value]
 
 
 def counted(*counts: int) -> BeforeValidator:

@@ -19,7 +19,7 @@ from sim_bridge.common.validation import KeyPath, Raw
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def explained(path: Path | str) -> Iterator[None]:
     """Turns what the YAML parser raises into a message with the line."""
     try:
         yield
@@ -34,8 +34,12 @@ def explained(path: Path) -> Iterator[None]:
 
 def read_yaml(path: Path) -> Raw:
     """Raises SimBridgeError for a file that is not YAML, or is past a limit."""
-    file = Place(str(path))
-    content = read_bytes(path)
+    return parse_yaml(read_bytes(path), str(path))
+
+
+def parse_yaml(content: bytes, path: str) -> Raw:
+    """`path` names the content in messages."""
+    file = Place(path)
     if len(content) > MAX_YAML_BYTES:
         raise file.error(f"the file is larger than the limit of {MAX_YAML_BYTES // 2**10} KiB.")
     too_much = file.error(f"it expands past {MAX_YAML_VALUES:,} values or {MAX_NESTING} levels.")
@@ -62,8 +66,8 @@ def read_yaml(path: Path) -> Raw:
         lines = value.lc.data or {}
         items = {}
         for key, item in value.items() if isinstance(value, CommentedMap) else enumerate(value):
-            places[(*keys, key)] = Place(str(path), (lines[key][0] if key in lines else value.lc.line) + 1)
+            places[(*keys, key)] = Place(path, (lines[key][0] if key in lines else value.lc.line) + 1)
             items[key] = plain(item, (*keys, key))
         return items if isinstance(value, CommentedMap) else list(items.values())
 
-    return Raw.at(Place(str(path), 1), plain(document, ()), places)
+    return Raw.at(Place(path, 1), plain(document, ()), places)

@@ -9,19 +9,19 @@ from typing import Any
 from sim_bridge.common.errors import SimBridgeError, suggest
 from sim_bridge.common.files import Place
 from sim_bridge.common.notes import log
-from sim_bridge.common.settings import RobotSettings, RunSettings, read_config
-from sim_bridge.common.validation import KeyPath, Raw, S
-from sim_bridge.formats.source import Request
+from sim_bridge.common.option_names import SINGULARS
+from sim_bridge.common.options import OPTIONS
+from sim_bridge.common.settings import Choices, RobotSettings, RunSettings, read_config
+from sim_bridge.common.validation import KeyPath, Raw, S, Settings
+from sim_bridge.formats.kinds import is_world
+from sim_bridge.formats.maps import is_map
+from sim_bridge.formats.source import Request, declared_arguments
 
 DEMOS = Path(__file__).parents[1] / "demos"
-READY = "Simulating"
-"""How the line starts that the node logs once its topics and services are there."""
 
-_RUN_KEYS = RunSettings.model_fields.keys() - {"robots", "version", "xacro_args", "package_paths"}
-_ROBOT_KEYS = RobotSettings.model_fields.keys() - {"description", "renderer"}
-_SOURCE_KEYS = ("robot", "config", "demo", "description_topic")
-_SYNONYMS = {"package_path": "package_paths", "xacro_arg": "xacro_args", "description": "robot"}
+_SYNONYMS = {singular: name for name, singular in SINGULARS.items()} | {"description": "robot"}
 _ROS_OWN = ("use_sim_time", "qos_overrides.", "start_type_description_service")
+_OPTIONS = Place("options")
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,35 @@ class Plan:
     requests: list[Request]
 
 
+@dataclass
+class _Given:
+    """The options that were given, unchecked, and the flag or parameter that gave each."""
+
+    values: dict[str, Any]
+    places: dict[KeyPath, Place]
+
+    def of(self, group: type[Settings]) -> dict[str, Any]:
+        return {name: value for name, value in self.values.items() if OPTIONS[name].group == group.__name__}
+
+    def over(self, settings: S, values: dict[str, Any]) -> S:
+        """Search paths and values by name add to those of `settings`. Other values replace theirs."""
+        after = Raw.at(_OPTIONS, dict(settings) | values, self.places).check(type(settings))
+        added: dict[str, Any] = {}
+        for name in values:
+            old, new = getattr(settings, name), getattr(after, name)
+            if isinstance(old, dict) and isinstance(new, dict):
+                added[name] = old | new
+            elif OPTIONS[name].form == "paths":
+                added[name] = tuple(dict.fromkeys((*new, *(old or ()))))
+        return after.model_copy(update=added)
+
+    def applied(self, request: Request, values: dict[str, Any]) -> Request:
+        def locate(keys: KeyPath) -> Place:
+            return self.places[keys[:1]] if keys and keys[0] in values else request.locate(keys)
+
+        return replace(request, settings=self.over(request.settings, values), locate=locate)
+
+
 def plan(
     flags: Mapping[str, Any], parameters: Mapping[str, Any] | None = None, fetch: Callable[[str], str] | None = None
 ) -> Plan:
@@ -39,58 +68,72 @@ def plan(
 
     That one takes the place of a config entry with the same file. `fetch` gives the text on a topic.
     """
-    given, places = _merged(flags, parameters or {})
-    robot, config, demo, topic = (given.pop(key, None) for key in _SOURCE_KEYS)
-    if demo or not (robot or config or topic or "world" in given):
-        config = _demo(demo or "rover")
-    run, raw = read_config(Path(config)) if config else (RunSettings(), Raw.at(Place("options"), {}))
-    run = _overridden(run, {key: given.pop(key) for key in _RUN_KEYS & given.keys()}, places)
-    requests = Request.listed(run, raw)
+    given = _merged(flags, parameters or {})
+    choices = given.over(Choices(), given.of(Choices))
+    config, robot, topic = choices.config, choices.robot, choices.description_topic
+    if choices.demo or not (robot or config or topic or "world" in given.values):
+        config = _demo(choices.demo or "rover")
+    run, raw = read_config(config) if config else (RunSettings(), Raw.at(_OPTIONS, {}))
+    run = given.over(run, given.of(RunSettings))
+    if robot and is_world(_as_request(robot, run)):
+        if "world" in given.values:
+            raise given.places[("world",)].error(f"{robot} is a world too. Name one world, and one robot.")
+        run = run.model_copy(update={"world": robot})
+        robot = None
 
-    index = 0
-    if robot or topic:
-        same = (i for i, each in enumerate(requests) if robot and _same_file(each.settings.description, str(robot)))
-        index = next(same, -1)
-    if index < 0:
-        options = Raw.at(Place("options"), {"description": robot or topic, "namespace": None if requests else ""})
-        text = fetch(topic) if fetch and not robot else None
-        requests.insert(
-            index := 0, Request(options.check(RobotSettings), options.locate, text, allow_xacro=text is None)
-        )
-    if given and not requests:
-        raise places[(next(iter(given)),)].error("it applies to a robot, and none is given.")
-    if paths := given.get("package_paths"):
-        requests = [_with_options(each, {"package_paths": paths}, places) for each in requests]
+    requests = Request.listed(run, raw)
+    same = (index for index, each in enumerate(requests) if robot and _same_file(each.settings.description, robot))
+    chosen = next(same, None) if robot or topic else 0
+    if chosen is None:
+        options = Raw.at(_OPTIONS, {"description": robot or topic, "namespace": None if requests else ""})
+        text = fetch(topic) if fetch and topic and not robot else None
+        chosen = 0
+        requests.insert(chosen, Request(options.check(RobotSettings), options.locate, text, allow_xacro=text is None))
+    if "package_paths" in given.values:
+        requests = [given.applied(each, {"package_paths": given.values["package_paths"]}) for each in requests]
     if requests:
-        requests[index] = _with_options(
-            requests[index], {k: v for k, v in given.items() if k != "package_paths"}, places
-        )
+        requests[chosen] = given.applied(requests[chosen], given.of(RobotSettings))
+    elif names := list(given.of(RobotSettings)):
+        raise given.places[(names[0],)].error("it applies to a robot, and none is given.")
+
+    if requests and "xacro_args" in given.values:
+        run, requests[chosen] = _share_xacro_arguments(given, run, requests[chosen])
     return Plan(run, requests)
 
 
-def _merged(flags: Mapping[str, Any], parameters: Mapping[str, Any]) -> tuple[dict[str, Any], dict[KeyPath, Place]]:
-    known = {*_RUN_KEYS, *_ROBOT_KEYS, *_SOURCE_KEYS, *_SYNONYMS}
-    given: dict[str, Any] = {}
-    places: dict[KeyPath, Place] = {}
-    sources = [(name, value, f"parameter {name}") for name, value in parameters.items()]
-    sources += [(name, value, f"--{name.replace('_', '-')}") for name, value in flags.items()]
+def _merged(flags: Mapping[str, Any], parameters: Mapping[str, Any]) -> _Given:
+    given = _Given({}, {})
+    sources = [(name, None if value in ("", []) else value, f"parameter {name}") for name, value in parameters.items()]
+    sources += [(name, value, f"--{SINGULARS.get(name, name).replace('_', '-')}") for name, value in flags.items()]
     for name, value, label in sources:
         key = _SYNONYMS.get(name, name)
-        if name not in known:
+        if key not in OPTIONS:
             if not name.startswith(_ROS_OWN) and ".joints." not in name:
-                log.warning("The %s is not a setting, and is ignored. %s", label, suggest(name, known))
-        elif value not in (None, "", [], ()):
-            places[(key,)] = Place(label)
-            given[key] = _pairs(value, Place(label)) if key in ("xacro_args", "actuate") else value
-    return given, places
+                log.warning("The %s is not a setting, and is ignored. %s", label, suggest(name, OPTIONS))
+        elif value is not None:
+            given.places[(key,)] = Place(label)
+            given.values[key] = OPTIONS[key].to_setting(value, Place(label))
+    return given
 
 
-def _pairs(items: Any, place: Place) -> dict[str, str]:
-    pairs = [str(item).partition(":=") for item in (items if isinstance(items, list | tuple) else [items])]
-    for name, arrow, _ in pairs:
-        if not (name and arrow):
-            raise place.error(f"'{name}' should have the form NAME:=VALUE.")
-    return {name: value for name, _, value in pairs}
+def _as_request(location: str, run: RunSettings) -> Request:
+    """For reading a file that may be the world."""
+    options = Raw.at(_OPTIONS, {"description": location, "xacro_args": run.xacro_args})
+    return Request(run.handed_down(options.check(RobotSettings)), options.locate)
+
+
+def _share_xacro_arguments(given: _Given, run: RunSettings, robot: Request) -> tuple[RunSettings, Request]:
+    """The world keeps those that it declares. The robot gets all, and warns of those that neither declares."""
+    arguments = given.values["xacro_args"]
+    path = run.world_file()
+    try:
+        is_xml = path and path.is_file() and not is_map(path)
+        declared = frozenset(declared_arguments(_as_request(str(path), run)) if is_xml else ())
+    except SimBridgeError:  # loading the world, with the same arguments, will say what is wrong
+        declared = frozenset(arguments)
+    kept = {name: text for name, text in run.xacro_args.items() if name in declared or name not in arguments}
+    robot = replace(robot, known_elsewhere=declared.difference(robot.settings.xacro_args))
+    return run.model_copy(update={"xacro_args": kept}), given.applied(robot, {"xacro_args": arguments})
 
 
 def _demo(name: str) -> Path:
@@ -102,20 +145,3 @@ def _demo(name: str) -> Path:
 
 def _same_file(one: str, other: str) -> bool:
     return one == other or os.path.realpath(one) == os.path.realpath(other)
-
-
-def _overridden(settings: S, values: dict[str, Any], places: dict[KeyPath, Place]) -> S:
-    return Raw.at(Place("options"), dict(settings) | values, places).check(type(settings))
-
-
-def _with_options(request: Request, values: dict[str, Any], places: dict[KeyPath, Place]) -> Request:
-    """Search paths, xacro arguments and actuated joints add to the config's."""
-    before = request.settings
-    after = _overridden(before, values, places)
-    added = {key: getattr(before, key) | getattr(after, key) for key in ("xacro_args", "actuate")}
-    added["package_paths"] = tuple(dict.fromkeys((*after.package_paths, *before.package_paths)))
-
-    def locate(keys: KeyPath) -> Place:
-        return places[keys[:1]] if keys and keys[0] in values else request.locate(keys)
-
-    return replace(request, settings=after.model_copy(update=added), locate=locate)

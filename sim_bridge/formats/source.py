@@ -47,6 +47,8 @@ class Request:
     allow_xacro: bool = True
     allow_renaming: bool | None = None
     """Whether a name that is taken gets a number. By default, only one that comes from the description does."""
+    known_elsewhere: frozenset[str] = frozenset()
+    """Xacro arguments that the world declares, so that it is no mistake if this file does not."""
 
     @classmethod
     def listed(cls, run: RunSettings, raw: Raw) -> list["Request"]:
@@ -60,6 +62,19 @@ class Request:
 
 def read_xml(request: Request, notes: Notes) -> tuple[Element, Packages]:
     """The top element, after xacro, and where to look for the files that it names."""
+    root, file, packages, declared = _expanded(request, notes)
+    for name in request.settings.xacro_args:
+        if name not in (known := {*declared, *request.known_elsewhere}):
+            notes.add("warning", Place(file), f"it declares no xacro argument '{name}'. {suggest(name, known)}")
+    return Element.root(root, file), packages
+
+
+def declared_arguments(request: Request) -> list[str]:
+    """The xacro arguments that it declares or uses, in the files that it includes too."""
+    return _expanded(request, Notes())[3]
+
+
+def _expanded(request: Request, notes: Notes) -> tuple[etree._Element, str, Packages, list[str]]:
     settings = request.settings
     file, packages = settings.description, Packages(request.folder or Path.cwd(), settings.package_paths)
     if request.text is None:
@@ -85,10 +100,7 @@ def read_xml(request: Request, notes: Notes) -> tuple[Element, Packages]:
             raise Place(file).error("this is xacro, which can run code. Expand it first, or set allow_xacro.")
         expanded, declared = xacro_process.expand(root, file, settings.xacro_args, packages)
         root = parse_xml(expanded, file)
-    for name in settings.xacro_args:
-        if name not in declared:
-            notes.add("warning", Place(file), f"it declares no xacro argument '{name}'. {suggest(name, declared)}")
-    return Element.root(root, file), packages
+    return root, file, packages, declared
 
 
 def _drop_leftover_calls(root: etree._Element, file: str, notes: Notes) -> None:

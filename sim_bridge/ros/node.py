@@ -17,6 +17,7 @@ from std_msgs.msg import String
 
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.notes import log
+from sim_bridge.common.option_names import READY
 from sim_bridge.common.signals import Interruption
 from sim_bridge.control import host, timing
 from sim_bridge.engine import run_plan
@@ -65,7 +66,7 @@ def run(
         if rviz_config:
             rviz.write_config(engine, rviz_config)
         interruption.defer_to(player.end)
-        log.info("%s: %s.", run_plan.READY, ", ".join(engine.instances) or "an empty world")
+        log.info("%s: %s.", READY, ", ".join(engine.instances) or "an empty world")
         player.play()
         deadline = time.monotonic() + _LAST_DELIVERY_S
         for publisher in node.publishers:

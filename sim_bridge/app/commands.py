@@ -1,0 +1,89 @@
+"""The commands. Each imports what it needs once it runs, so that the help comes at once."""
+
+import gc
+import json
+import logging
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from sim_bridge.app.flags import Flags, with_options
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.notes import log
+from sim_bridge.common.options import OPTIONS
+
+if TYPE_CHECKING:
+    from sim_bridge.engine.core import Engine
+
+_PIPED_WIDTH = 400
+_WITHOUT_ROS = [name for name in OPTIONS if name != "description_topic"]
+
+app = typer.Typer(
+    help="A ROS 2 simulator on MuJoCo that runs robots and worlds as they are.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+@with_options(OPTIONS)
+def run(
+    context: typer.Context,
+    flags: Flags,
+    rviz_config: Annotated[Path | None, Option(help="Writes an RViz2 config for this world there.")] = None,
+) -> None:
+    """Simulate on ROS 2 topics. With no robot and no world, the demo. Anything after --ros-args goes to ROS."""
+    from sim_bridge.ros import standalone, transport
+
+    standalone.ensure_interfaces()
+    transport.prefer_large_messages()
+    gc.disable()
+    from sim_bridge.ros import node
+
+    gc.freeze()
+    gc.enable()
+    ros_arguments, interruption = context.obj
+    node.run(flags, ros_arguments, interruption, rviz_config)
+
+
+@app.command()
+@with_options(_WITHOUT_ROS)
+def check(flags: Flags, as_json: Annotated[bool, Option("--json", help="Prints JSON.")] = False) -> None:
+    """List the topics, gains and repairs, and what is not simulated. It takes the options of run."""
+    from rich.console import Console
+
+    from sim_bridge.app import report
+
+    log.setLevel(logging.ERROR)
+    robots = list(map(report.describe, _build(flags).instances.values()))
+    if as_json:
+        print(json.dumps({"robots": robots}, indent=2))
+        return
+    for each in robots:
+        report.print_tables(each, Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH))
+
+
+@app.command()
+@with_options(_WITHOUT_ROS)
+def export(flags: Flags, output: Annotated[Path, Option(metavar="DIR", help="The folder to write.")]) -> None:
+    """Write the composed MJCF with its assets, for plain MuJoCo. It takes the options of run."""
+    from sim_bridge.engine.export import export
+
+    print(export(_build(flags), output))
+
+
+def _build(flags: Flags) -> "Engine":
+    if not any(map(flags.get, ("robot", "world", "config", "demo"))):
+        raise SimBridgeError("Name a world or a robot, or a --config that lists some.")
+    from sim_bridge.engine import run_plan
+    from sim_bridge.engine.core import Engine
+
+    plan = run_plan.plan(flags)
+    engine = Engine(plan.run)
+    engine.spawn(plan.requests)
+    return engine
