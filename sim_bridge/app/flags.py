@@ -53,12 +53,12 @@ def spellings(option: Option) -> list[str]:
 
 
 def _declaration(option: Option) -> Any:
-    """Values stay text, so that the settings check them as they do a file's."""
+    """Typer reads numbers. All other checks are the settings' own, as for a file."""
     if option.name == "robot":
-        return Annotated[str | None, typer.Argument(help=_help(option), metavar="[WORLD_OR_ROBOT]", show_default=False)]
+        return Annotated[str | None, typer.Argument(help=_help(option), metavar="WORLD_OR_ROBOT", show_default=False)]
     kind: Any = bool if option.form == "switch" else list[str] if option.form in _REPEATED else str
-    if option.form == "numbers":
-        kind = tuple[(str,) * option.count]  # type: ignore[misc]
+    if option.form == "numbers" or option.main_type in (int, float):
+        kind = tuple[(float,) * option.count] if option.count else option.main_type  # type: ignore[misc]
     flag = typer.Option(
         *spellings(option),
         help=_help(option),

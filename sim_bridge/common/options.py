@@ -28,8 +28,13 @@ class Option:
     field: FieldInfo
 
     @property
+    def main_type(self) -> Any:
+        """Without its constraints. Of several, the collection."""
+        return self._types[0]
+
+    @property
     def form(self) -> Form:
-        main = self._types[0]
+        main = self.main_type
         if nested_settings(self.field.annotation):
             return "yaml"
         if get_origin(main) is dict:
@@ -43,14 +48,14 @@ class Option:
     @property
     def count(self) -> int:
         """How many numbers it takes, where that is its form."""
-        return len(get_args(self._types[0]))
+        return len(get_args(self.main_type))
 
     @property
     def metavar(self) -> str:
         """What stands for its value in the help."""
         if self.form == "value":
             path = "PATH" if settings.is_location(self.field) else "TEXT"
-            return "|".join(map(str, self._choices)) or _METAVARS.get(self._types[0], path)
+            return "|".join(map(str, self._choices)) or _METAVARS.get(self.main_type, path)
         if self.form == "numbers":
             return " ".join(["N"] * self.count)
         return {"switch": "", "words": "WORDS", "paths": "PATH", "pairs": "NAME:=VALUE", "yaml": "YAML"}[self.form]

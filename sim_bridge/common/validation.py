@@ -61,7 +61,8 @@ def as_list(value: Any) -> list[Any]:
     """The items of "1 2 3", of a sequence or an array, or the one item that `value` is."""
     if isinstance(value, str):
         return list(value.split())
-    return list(value) if isinstance(value, Sequence) or getattr(value, "shape", ()) else [value]
+    dimensions = getattr(value, "ndim", 0)  # importing NumPy to ask would slow the command line's help
+    return list(value) if isinstance(value, Sequence) or dimensions else [value]
 
 
 def counted(*counts: int) -> BeforeValidator:
