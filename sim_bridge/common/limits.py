@@ -13,6 +13,11 @@ MAX_XACRO_SECONDS = 1.5
 MAX_XACRO_MEMORY_BYTES = 2**30
 MAX_ELEMENTS = 200_000
 """In one XML file."""
+MAX_INCLUDE_DEPTH = 16
+"""SDFormat files that include one another."""
+MAX_EXPANDED_ELEMENTS = 1_000_000
+MAX_EXPANDED_BYTES = 128 * 2**20
+"""An SDFormat file with its includes and populations written out."""
 MAX_LINKS = 2000
 MAX_MOVING_JOINTS = 500
 MAX_SHAPES = 10_000

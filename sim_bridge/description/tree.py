@@ -1,16 +1,29 @@
 """The tree that joints make of links, and who follows whom."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from sim_bridge.common.errors import suggest
-from sim_bridge.common.limits import MAX_CHAIN_LINKS
+from sim_bridge.common.files import Place
+from sim_bridge.common.limits import MAX_CHAIN_LINKS, MAX_LINKS, MAX_MOVING_JOINTS, MAX_SHAPES
 from sim_bridge.common.notes import Notes
 from sim_bridge.description.joints import Joint, Mimic
 from sim_bridge.description.links import Link
 
 
-def chains(links: dict[str, Link], joints: dict[str, Joint]) -> dict[str, tuple[str, ...]]:
-    """For each link, the links from the root down to it. Parents come before their children."""
+def check_counts(place: Place, *, links: int, shapes: int, moving_joints: int) -> None:
+    if not 0 < links <= MAX_LINKS:
+        raise place.error(f"the robot has {links} links. It needs 1 to {MAX_LINKS}.")
+    for what, count, limit in (("shapes", shapes, MAX_SHAPES), ("moving joints", moving_joints, MAX_MOVING_JOINTS)):
+        if count > limit:
+            raise place.error(f"the robot has {count:,} {what}, past the limit of {limit:,}.")
+
+
+def chains(links: dict[str, Link], joints: dict[str, Joint], free: Collection[str] = ()) -> dict[str, tuple[str, ...]]:
+    """For each link, the links from the root, or from a `free` link, down to it. The root's tree comes first.
+
+    Parents come before their children.
+    """
     above: dict[str, Joint] = {}
     below: dict[str, list[str]] = {name: [] for name in links}
     for joint in joints.values():
@@ -26,11 +39,11 @@ def chains(links: dict[str, Link], joints: dict[str, Joint]) -> dict[str, tuple[
             )
         below[joint.parent].append(joint.child)
 
-    roots = [link for link in links.values() if link.name not in above]
+    roots = [link for link in links.values() if link.name not in above and link.name not in free]
     if len(roots) > 1:
         raise roots[1].place.error(f"no joint connects link '{roots[1].name}' to '{roots[0].name}'. Add one.")
     found: dict[str, tuple[str, ...]] = {}
-    pending: list[tuple[str, ...]] = [(root.name,) for root in roots]
+    pending: list[tuple[str, ...]] = [(name,) for name in reversed([*(root.name for root in roots), *free])]
     while pending:
         chain = pending.pop()
         if len(chain) > MAX_CHAIN_LINKS:

@@ -44,7 +44,7 @@ class Draft:
 def complete(draft: Draft, request: Request, notes: Notes) -> Description:
     """Adds the devices and the interfaces, and checks that all parts fit together."""
     robot, links, joints = draft.element, draft.links, draft.joints
-    chain_of = chains(links, joints)
+    chain_of = chains(links, joints, draft.structure.get("free_links", ()))
     drive = plugins.read_plugins(draft.plugins, joints, notes)
     devices = read_isaac(robot, notes) + sensors.read_sensors(draft.sensors, links, notes)
     for tag in devices:

@@ -1,5 +1,6 @@
 """XML elements that know their place, and give their attributes and children as unchecked settings."""
 
+import copy
 from collections.abc import Iterator
 from typing import Any
 
@@ -40,6 +41,8 @@ class Element:
     @property
     def text(self) -> str:
         """The element's own text, without comments or the space around it."""
+        if not len(self.node):
+            return (self.node.text or "").strip()
         return "".join([self.node.text or "", *(child.tail or "" for child in self.node)]).strip()
 
     def get(self, attribute: str, default: str = "") -> str:
@@ -52,11 +55,30 @@ class Element:
 
     def all(self, path: str = "*") -> Iterator["Element"]:
         """Descendants along a path of tags, in any XML namespace."""
-        steps = "/".join(f"{{*}}{step}" for step in path.split("/"))
-        return (Element(node, self._places, self.scope) for node in self.node.iterfind(steps))
+        return (Element(node, self._places, self.scope) for node in self._nodes(path))
 
     def first(self, *paths: str) -> "Element | None":
-        return next((found for path in paths for found in self.all(path)), None)
+        for path in paths:
+            for node in self._nodes(path):
+                return Element(node, self._places, self.scope)
+        return None
+
+    def _nodes(self, path: str) -> list[etree._Element]:
+        nodes = [self.node]
+        for step in path.split("/"):
+            nodes = [child for node in nodes for child in node.iterchildren("{*}" + step)]
+        return nodes
+
+    def anywhere(self, *tags: str) -> Iterator["Element"]:
+        """Descendants with one of these tags, at any depth."""
+        return (Element(node, self._places, self.scope) for node in list(self.node.iterdescendants(*tags)))
+
+    @property
+    def parent(self) -> "Element":
+        return Element(self.node.getparent(), self._places, self.scope)
+
+    def scoped(self, scope: str) -> "Element":
+        return Element(self.node, self._places, scope)
 
     def child(self, path: str) -> "Element":
         found = self.first(path)
@@ -84,6 +106,15 @@ class Element:
                 values[key], places[(key,)] = text, found.place
         return Raw.at(self.place, values, places).check(model)
 
+    def leaves(self, model: type[S], **defaults: object) -> S:
+        """The children that `model` declares, checked. `defaults` stand in for those that are absent or empty."""
+        values = dict(defaults)
+        places: dict[KeyPath, Place] = {}
+        for node in self.node.iterchildren(*model.__pydantic_fields__, reversed=True):
+            if text := (node.text or "").strip():
+                values[node.tag], places[(node.tag,)] = text, self._places[node]
+        return Raw.at(self.place, values, places).check(model)
+
     def contents(self) -> Raw:
         """The children by tag: text for a leaf, a mapping otherwise. An empty one counts as absent."""
         places: dict[KeyPath, Place] = {}
@@ -100,3 +131,30 @@ class Element:
             return values
 
         return Raw.at(self.place, gather(self, ()), places)
+
+    def add(self, tag: str, text: str | None = None, **attributes: str) -> "Element":
+        """A new last child, with this element's place."""
+        node = etree.SubElement(self.node, tag, attributes)
+        node.text = text
+        self._places[node] = self.place
+        return Element(node, self._places, self.scope)
+
+    def add_copy(self, source: "Element") -> "Element":
+        """A new last child, whose parts keep the places that they have in `source`."""
+        node = copy.deepcopy(source.node)
+        self.node.append(node)
+        places = map(source._places.__getitem__, source.node.iter(etree.Element))
+        self._places.update(zip(node.iter(etree.Element), places, strict=True))
+        return Element(node, self._places, self.scope)
+
+    def put(self, tag: str, text: str | None = None, **attributes: str) -> "Element":
+        """A new child, in place of any with that tag."""
+        self.discard(tag)
+        return self.add(tag, text, **attributes)
+
+    def discard(self, path: str) -> None:
+        for each in self.all(path):
+            each.remove()
+
+    def remove(self) -> None:
+        self.node.getparent().remove(self.node)

@@ -15,6 +15,7 @@ from sim_bridge.common.settings import RobotSettings, RunSettings
 from sim_bridge.common.validation import KeyPath, Raw
 from sim_bridge.formats import xacro_process
 from sim_bridge.formats.elements import Element
+from sim_bridge.formats.sdf.versions import model_file
 from sim_bridge.formats.xml_syntax import parse_xml
 
 _XACRO_TAGS = "//*[contains(namespace-uri(), 'xacro')]"
@@ -79,7 +80,7 @@ def _expanded(request: Request, notes: Notes) -> tuple[etree._Element, str, Pack
     file, packages = settings.description, Packages(request.folder or Path.cwd(), settings.package_paths)
     if request.text is None:
         try:
-            path = packages.resolve(file) if "://" in file else Path(file)
+            path = model_file(packages.resolve_model(file) if "://" in file else Path(file))
             content = read_bytes(path)
         except SimBridgeError as error:
             place = request.locate(("description",))
@@ -90,17 +91,24 @@ def _expanded(request: Request, notes: Notes) -> tuple[etree._Element, str, Pack
         raise Place(file).error(f"the text is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB.")
     else:
         root = parse_xml(request.text.encode(errors="replace"), file, encoding="utf-8")
+    root, declared = after_xacro(root, file, packages, settings.xacro_args, notes, allow_xacro=request.allow_xacro)
+    return root, file, packages, declared
 
+
+def after_xacro(
+    root: etree._Element, file: str, packages: Packages, arguments: dict[str, str], notes: Notes, *, allow_xacro: bool
+) -> tuple[etree._Element, list[str]]:
+    """The top element, expanded if it is xacro, and the arguments that it declares."""
     declared: list[str] = []
     is_named_xacro = file.lower().endswith(".xacro")
-    if request.allow_xacro and not is_named_xacro:
+    if allow_xacro and not is_named_xacro:
         _drop_leftover_calls(root, file, notes)
-    if is_named_xacro or root.xpath(_XACRO_TAGS) or (request.allow_xacro and root.xpath(_XACRO_WITHOUT_TAGS)):
-        if not request.allow_xacro:
+    if is_named_xacro or root.xpath(_XACRO_TAGS) or (allow_xacro and root.xpath(_XACRO_WITHOUT_TAGS)):
+        if not allow_xacro:
             raise Place(file).error("this is xacro, which can run code. Expand it first, or set allow_xacro.")
-        expanded, declared = xacro_process.expand(root, file, settings.xacro_args, packages)
-        root = parse_xml(expanded, file)
-    return root, file, packages, declared
+        content, declared = xacro_process.expand(root, file, arguments, packages)
+        root = parse_xml(content, file)
+    return root, declared
 
 
 def _drop_leftover_calls(root: etree._Element, file: str, notes: Notes) -> None:

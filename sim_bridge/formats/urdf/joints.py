@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sim_bridge.common.errors import suggest
+from sim_bridge.common.files import Place
 from sim_bridge.common.validation import NonNegative, Settings, Vector
 from sim_bridge.description.joints import Joint, Mimic
 from sim_bridge.formats.elements import Element
@@ -19,7 +20,7 @@ class _Axis(Settings):
     xyz: Vector = (1, 0, 0)
 
 
-class _Limit(Settings, allow_inf_nan=True):
+class Limit(Settings, allow_inf_nan=True):
     lower: float = 0
     upper: float = 0
     effort: float = 0
@@ -55,7 +56,10 @@ def read_joint(element: Element) -> Joint:
     if not joint.is_scalar:
         return joint
     if tag := element.first("limit"):
-        joint = _limited(joint, tag)
+        limit = tag.attributes(Limit)
+        if limit.lower == limit.upper == 0:
+            limit = limit.model_copy(update={"lower": -math.inf, "upper": math.inf})
+        joint = limited(joint, limit, tag.place)
     if tag := element.first("mimic"):
         joint = replace(joint, mimic=tag.attributes(Mimic))
     if tag := element.first("isaac_drive_api"):
@@ -66,20 +70,18 @@ def read_joint(element: Element) -> Joint:
     return joint
 
 
-def _limited(joint: Joint, tag: Element) -> Joint:
-    limit = tag.attributes(_Limit)
+def limited(joint: Joint, limit: Limit, place: Place) -> Joint:
+    """An effort or a velocity that is not positive is no limit."""
     if any(map(math.isnan, limit.model_dump().values())):
-        raise tag.place.error(f"a limit of joint '{joint.name}' is not a number.")
+        raise place.error(f"a limit of joint '{joint.name}' is not a number.")
     effort, velocity = (
         value if 0 < value < _BEYOND_ANY_LIMIT else math.inf for value in (limit.effort, limit.velocity)
     )
     joint = replace(joint, effort=effort, velocity=velocity)
-    if joint.type == "continuous" or limit.lower == limit.upper == 0:
+    if joint.type == "continuous":
         return joint
     if limit.lower > limit.upper or limit.lower > _BEYOND_ANY_LIMIT or limit.upper < -_BEYOND_ANY_LIMIT:
-        raise tag.place.error(
-            f"joint '{joint.name}' has no position between lower {limit.lower} and upper {limit.upper}."
-        )
+        raise place.error(f"joint '{joint.name}' has no position between lower {limit.lower} and upper {limit.upper}.")
     if limit.lower < -_BEYOND_ANY_LIMIT and limit.upper > _BEYOND_ANY_LIMIT:
         return joint
     return replace(joint, lower=max(limit.lower, -_BEYOND_ANY_LIMIT), upper=min(limit.upper, _BEYOND_ANY_LIMIT))

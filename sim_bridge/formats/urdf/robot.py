@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from sim_bridge.common.limits import MAX_LINKS, MAX_MOVING_JOINTS, MAX_SHAPES
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.packages import Packages
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.links import Link
+from sim_bridge.description.tree import check_counts
 from sim_bridge.formats.draft import Draft, by_name
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.gazebo.sensors import MountedSensor
@@ -18,14 +18,12 @@ from sim_bridge.formats.urdf.links import LinkReader
 def read_robot(robot: Element, packages: Packages, notes: Notes) -> Draft:
     """From `<robot>`."""
     link_elements = list(robot.all("link"))
-    if not 0 < len(link_elements) <= MAX_LINKS:
-        raise robot.place.error(f"the robot has {len(link_elements)} links. It needs 1 to {MAX_LINKS}.")
-    for what, count, limit in (
-        ("shapes", sum(each.tag in ("visual", "collision") for each in robot.all("link/*")), MAX_SHAPES),
-        ("moving joints", sum(each.get("type") != "fixed" for each in robot.all("joint")), MAX_MOVING_JOINTS),
-    ):
-        if count > limit:
-            raise robot.place.error(f"the robot has {count:,} {what}, past the limit of {limit:,}.")
+    check_counts(
+        robot.place,
+        links=len(link_elements),
+        shapes=sum(each.tag in ("visual", "collision") for each in robot.all("link/*")),
+        moving_joints=sum(each.get("type") != "fixed" for each in robot.all("joint")),
+    )
     links = by_name(map(LinkReader(robot, packages, notes).read, link_elements), "link")
     joints = by_name(map(read_joint, robot.all("joint")), "joint")
     apply_references(robot, links, joints, notes)

@@ -1,0 +1,51 @@
+"""SDFormat's `<surface>`: friction, restitution and what collides with what."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from sim_bridge.common.frames import Array
+from sim_bridge.common.validation import NonNegative, Settings, Vector
+from sim_bridge.description.links import Grip, Surface
+from sim_bridge.formats.elements import Element
+
+DEFAULT_FRICTION = 1.0
+_ONE_WAY_BELOW = 0.25
+"""A surface whose smaller friction is below this share of its larger stands for a wheel with rollers."""
+
+PATHS = {
+    "mu": "surface/friction/ode/mu",
+    "mu2": "surface/friction/ode/mu2",
+    "fdir1": "surface/friction/ode/fdir1",
+    "restitution_coefficient": "surface/bounce/restitution_coefficient",
+    "collide_bitmask": "surface/contact/collide_bitmask",
+}
+"""From a `<collision>`."""
+
+
+def _hexadecimal(text: str) -> str | int:
+    return int(text, 16) if text.lower().startswith("0x") else text
+
+
+class SurfaceValues(Settings):
+    mu: NonNegative | None = None
+    mu2: NonNegative | None = None
+    fdir1: Vector = (0, 0, 0)
+    restitution_coefficient: NonNegative = 0
+    collide_bitmask: Annotated[int, BeforeValidator(_hexadecimal), Field(ge=0, lt=2**32)] = 0xFFFF
+
+    def surface(self, direction: Callable[[Array], tuple[Array, str]]) -> Surface:
+        """`direction` gives `fdir1`, a unit vector, in the frame of a link, and that link."""
+        mu, mu2 = (DEFAULT_FRICTION if each is None else each for each in (self.mu, self.mu2))
+        friction = max((each for each in (self.mu, self.mu2) if each is not None), default=DEFAULT_FRICTION)
+        grip = None
+        if (length := np.linalg.norm(self.fdir1)) and min(mu, mu2) < _ONE_WAY_BELOW * max(mu, mu2):
+            friction, grip = max(mu, mu2), Grip(*direction(np.divide(self.fdir1, length)), is_across=mu < mu2)
+        return Surface(friction, grip, min(self.restitution_coefficient, 1), self.collide_bitmask & 0xFFFF)
+
+
+def expressed_in(fdir1: Element) -> str:
+    """The frame that its `gz:expressed_in` names, if any."""
+    return next((value.strip() for key, value in fdir1.node.items() if key.endswith("expressed_in")), "")

@@ -1,0 +1,66 @@
+"""SDFormat's versions: which file of a model's folder to read, and what older files mean in today's terms."""
+
+import os
+import re
+from pathlib import Path
+
+from sim_bridge.common.files import Place, read_bytes
+from sim_bridge.common.notes import Notes
+from sim_bridge.formats.elements import Element
+from sim_bridge.formats.sdf.values import flag
+from sim_bridge.formats.xml_syntax import parse_xml
+
+OLDEST, NEWEST = (1, 4), (1, 12)
+NEWEST_NAME = "1.12"
+
+
+def model_file(path: Path) -> Path:
+    """For a model's folder, or its model.config, the file of the newest version. Any other path is returned."""
+    config = path if path.name == "model.config" else path / "model.config"
+    if not os.path.isfile(config):
+        if os.path.isdir(path) and not os.path.isfile(path / "model.sdf"):
+            raise Place(str(path)).error("this folder has no model.config or model.sdf, so it is not a model.")
+        return path / "model.sdf" if os.path.isdir(path) else path
+    top = Element.root(parse_xml(read_bytes(config), str(config)), str(config))
+    listed = [(_version(each) or (0, 0), each) for each in top.all("sdf") if each.text]
+    if not listed:
+        raise top.place.error('it names no file. Add a line such as <sdf version="1.9">model.sdf</sdf>.')
+    _, newest = max(listed, key=lambda each: (each[0] <= NEWEST, each[0]))
+    if not os.path.isfile(config.parent / newest.text):
+        raise newest.place.error(f"it names '{newest.text}', which is not in {config.parent}.")
+    return config.parent / newest.text
+
+
+def upgrade(top: Element, notes: Notes) -> None:
+    """Rewrites `<sdf>`, so that it means in the newest version what it did in its own."""
+    version = _version(top) or NEWEST
+    if not OLDEST <= version <= NEWEST:
+        text = f"SDFormat {top.get('version')} is outside the known 1.4 to {NEWEST_NAME}, and is read as the nearest."
+        notes.add("warning", top.place, text)
+    top.node.set("version", NEWEST_NAME)
+    for world in top.all("world"):
+        for tag in ("gravity", "magnetic_field"):
+            if (old := world.first(f"physics/{tag}")) and not world.first(tag):
+                world.node.append(old.node)
+    upgrade_frames(top, axes_are_the_models=version <= OLDEST)
+
+
+def upgrade_frames(top: Element, *, axes_are_the_models: bool = False) -> None:
+    """Before 1.7, a pose's frame and an axis's had other spellings."""
+    for pose in top.node.iterfind(".//pose[@frame]"):
+        if frame := pose.attrib.pop("frame"):
+            pose.set("relative_to", pose.get("relative_to") or frame)
+    for axis in top.anywhere("axis", "axis2"):
+        if axis.parent.tag == "joint" and axis.parent.parent.tag != "robot":
+            if flag(axis, "use_parent_model_frame", axes_are_the_models):
+                xyz = axis.first("xyz") or axis.add("xyz")
+                xyz.node.set("expressed_in", xyz.get("expressed_in") or "__model__")
+            axis.discard("use_parent_model_frame")
+
+
+def _version(element: Element) -> tuple[int, int] | None:
+    if not (text := element.get("version").strip()):
+        return None
+    if not (match := re.fullmatch(r"([0-9]{1,4})\.([0-9]{1,4})(\.[0-9]+)?", text)):
+        raise element.place.error(f"the version is '{text}': it should be one such as '1.9'.")
+    return int(match[1]), int(match[2])

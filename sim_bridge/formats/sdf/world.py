@@ -1,0 +1,128 @@
+"""A `<world>`: its models, its lights and its surroundings."""
+
+from itertools import count
+from typing import Annotated
+
+from lxml import etree
+from pydantic import Field
+
+from sim_bridge.common.frames import Pose
+from sim_bridge.common.notes import Notes
+from sim_bridge.common.packages import Packages
+from sim_bridge.common.validation import Number, Positive, Settings, Vector
+from sim_bridge.description.links import as_rgba
+from sim_bridge.description.robot import Description
+from sim_bridge.description.world import Geodetic, StaticModel, WorldDescription
+from sim_bridge.formats.draft import by_name, complete
+from sim_bridge.formats.elements import Element
+from sim_bridge.formats.sdf import state
+from sim_bridge.formats.sdf.frames import Scope
+from sim_bridge.formats.sdf.lights import read_lights
+from sim_bridge.formats.sdf.links import LinkReader
+from sim_bridge.formats.sdf.model import draft_of
+from sim_bridge.formats.sdf.parts import gather
+from sim_bridge.formats.sdf.population import populate
+from sim_bridge.formats.sdf.values import IDENTITY, Colour, flag, write_pose
+from sim_bridge.formats.sdf.versions import NEWEST_NAME
+from sim_bridge.formats.sdf.world_joints import move_into_models
+from sim_bridge.formats.source import Request
+
+
+class _Surroundings(Settings):
+    gravity: Vector = (0, 0, -9.8)
+    magnetic_field: Vector = (5.5645e-6, 22.8758e-6, -42.3884e-6)
+    linear_velocity: Vector = (0, 0, 0)
+    ambient: Colour = (0.4, 0.4, 0.4)
+    background: Colour = (0.7, 0.7, 0.7)
+
+
+class _Physics(Settings):
+    max_step_size: Positive = 0.001
+
+
+class _Coordinates(Settings):
+    latitude_deg: Annotated[float, Field(ge=-90, le=90)] = 0
+    longitude_deg: Number = 0
+    elevation: Number = 0
+    heading_deg: Number = 0
+
+
+def read_world(world: Element, packages: Packages, request: Request, notes: Notes) -> WorldDescription:
+    """From a `<world>` whose includes are written out. It is left without its moving models."""
+    populate(world)
+    state.insert_and_delete(world)
+    _name_apart(world, notes)
+    scope = Scope(world)
+    X_WM = {each.get("name"): scope.frame(each.get("name"), each) for each in world.all("model")}
+    state.apply_poses(scope, X_WM, notes)
+    lights = read_lights(world.all("light"), scope, IDENTITY)
+    move_into_models(scope, X_WM, notes)
+
+    reader = LinkReader(packages, notes)
+    scenery: list[StaticModel] = []
+    models: list[tuple[Description, Notes]] = []
+    for model in world.all("model"):
+        name, own = model.get("name"), Scope(model)
+        parts = gather(own, reader)
+        if parts.is_scenery or not parts.links:
+            links = tuple((link, parts.X_ML[link.name]) for link in by_name(parts.links, "link").values())
+            scenery.append(StaticModel(name, model.place, X_WM[name], links))
+            for plugin in parts.plugins:
+                notes.add("not_simulated", plugin.place, f"model '{name}' has no link, so its plugin is not simulated.")
+        else:
+            _stand_alone(model, X_WM[name])
+            found = Notes()
+            models.append((complete(draft_of(own, parts, packages), request, found), found))
+
+    scene = {key: f"scene/{key}" for key in ("ambient", "background")}
+    paths = {"gravity": "gravity", "magnetic_field": "magnetic_field", "linear_velocity": "wind/linear_velocity"}
+    around = world.pick(_Surroundings, **paths, **scene)
+    return WorldDescription(
+        name=world.get("name") or "default",
+        place=world.place,
+        scenery=tuple(scenery),
+        models=tuple(models),
+        gravity=around.gravity,
+        timestep=_timestep(world),
+        magnetic_field=around.magnetic_field,
+        geodetic=_geodetic(world),
+        wind=around.linear_velocity,
+        lights=lights,
+        ambient=as_rgba(around.ambient)[:3],
+        background=as_rgba(around.background)[:3],
+    )
+
+
+def _name_apart(world: Element, notes: Notes) -> None:
+    """A model that is included twice, with no <name>, would have the same name twice."""
+    models = list(world.all("model"))
+    taken = {each.require("name") for each in models}
+    numbers: dict[str, count[int]] = {}
+    for model in models:
+        name = model.get("name")
+        if name in numbers:
+            free = next(each for number in numbers[name] if (each := f"{name}_{number}") not in taken)
+            model.node.set("name", free)
+            notes.add("repair", model.place, f"several models are named '{name}', so the later ones get a number.")
+        numbers.setdefault(name, count(1))
+
+
+def _stand_alone(model: Element, X_WM: Pose) -> None:
+    """Makes it a document of its own, which refers to nothing in the world."""
+    model.node.attrib.pop("placement_frame", None)
+    write_pose(model, X_WM)
+    model.node.tail = None
+    etree.Element("sdf", version=NEWEST_NAME).append(model.node)
+
+
+def _timestep(world: Element) -> float:
+    """That of the profile that is marked as the default, or else of the first."""
+    profiles = sorted(world.all("physics"), key=lambda each: not flag(each, "default"))
+    return (profiles[0].leaves(_Physics) if profiles else _Physics()).max_step_size
+
+
+def _geodetic(world: Element) -> Geodetic | None:
+    if not (element := world.first("spherical_coordinates")):
+        return None
+    origin = element.leaves(_Coordinates)
+    return Geodetic(origin.latitude_deg, origin.longitude_deg, origin.elevation, origin.heading_deg)
