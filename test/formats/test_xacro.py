@@ -1,8 +1,13 @@
+import os
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
+import xacro
 
 from sim_bridge import SimBridgeError, Simulation
+from sim_bridge.formats.xacro_expansion import SUPPORTED
 
 PARTS = """<xacro:macro name="lump" params="name mass">
 <link name="${name}"><inertial><mass value="${mass}"/><inertia ixx="1" iyy="1" izz="1"/></inertial></link>
@@ -86,6 +91,30 @@ def test_modules_in_the_working_folder_are_not_run(main, tmp_path, monkeypatch):
     (tmp_path / "xacro.py").write_text("raise SystemExit(1)")
     monkeypatch.chdir(tmp_path)
     assert Simulation().spawn(write(main, '<link name="a${1 + 1}"/>')).links == ["a2"]
+
+
+def test_an_optional_include_may_be_absent(main):
+    write(main, '<xacro:include filename="extras.xacro" optional="true"/>', '<link name="a"/>')
+    assert Simulation().spawn(main).links == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("module", "old", "new"),
+    [
+        ("__init__.py", "parse(", "read("),
+        ("__init__.py", "init_stacks", "begin"),
+        ("__init__.py", "m.body.cloneNode(deep=True)", "xml.dom.minidom.parseString(m.body.toxml()).firstChild"),
+        ("substitution_args.py", "ament_index_python.packages", "another_index"),
+    ],
+)
+def test_a_xacro_that_has_changed_inside_is_named_with_the_way_out(main, tmp_path, monkeypatch, module, old, new):
+    changed = shutil.copytree(xacro.__path__[0], tmp_path / "site/xacro") / module
+    assert old in changed.read_text()
+    changed.write_text(changed.read_text().replace(old, new))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
+    with pytest.raises(SimBridgeError, match=rf"xacro .*site/xacro, does not work with .* Install '{SUPPORTED}'"):
+        Simulation().spawn(write(main, '<link name="a"/>'))
+    assert SUPPORTED in (Path(__file__).parents[2] / "requirements.txt").read_text().split()
 
 
 @pytest.mark.ros
