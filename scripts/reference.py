@@ -13,13 +13,11 @@ from pydantic.fields import FieldInfo
 
 os.environ["SIM_BRIDGE_DOCUMENTING"] = "1"
 
-from sim_bridge.actuators import ACTUATOR_TYPES
 from sim_bridge.common.settings import Choices, JointSettings, RobotSettings, RunSettings
 from sim_bridge.common.validation import Settings, nested_settings
-from sim_bridge.devices.camera.camera import CameraSettings, DepthCameraSettings
 from sim_bridge.devices.lidar.profile import LidarProfile
-from sim_bridge.plugin.sensor import SensorSettings
-from sim_bridge.sensors import SENSOR_TYPES
+from sim_bridge.engine.catalog import built_in
+from sim_bridge.plugin import Sensor, SensorSettings
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _NOTICE = "<!-- Written by scripts/reference.py from the declarations in the code. Edit those, then run it. -->"
@@ -131,10 +129,11 @@ def section(title: str, model: type[Settings], *, without: type[Settings] = Sett
 def pages() -> dict[str, str]:
     """The text of each page, by its file name."""
     tags = [section("Every sensor", SensorSettings)]
-    for kind, sensor in SENSOR_TYPES.items():
-        base = CameraSettings if sensor.Settings is DepthCameraSettings else SensorSettings
-        tags.append(section(f'`<sensor type="{kind}">`', sensor.Settings, without=base))
-    tags += [section(f"`<{kind}>`", actuator.Settings) for kind, actuator in ACTUATOR_TYPES.items()]
+    devices = {kind: device for kind, device in built_in().items() if device.has_isaac_tag}
+    for kind, device in devices.items():
+        if issubclass(device, Sensor):
+            tags.append(section(f'`<sensor type="{kind}">`', device.Settings, without=device.Settings.__base__))
+    tags += [section(f"`<{kind}>`", each.Settings) for kind, each in devices.items() if not issubclass(each, Sensor)]
     tags.append(section("Lidar profile", LidarProfile))
     groups: dict[str, type[Settings]] = {"Run": RunSettings, "Robot": RobotSettings, "Joint": JointSettings}
     groups["Choosing what to run"] = Choices

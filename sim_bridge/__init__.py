@@ -1,4 +1,4 @@
-"""A ROS 2 simulator on MuJoCo that runs a robot's URDF as it is. The names here are the whole public Python interface.
+"""A ROS 2 simulator on MuJoCo. The names here, and those of `sim_bridge.plugin`, are the whole public Python interface.
 
 They are imported at first use, so that the command line answers at once.
 """
@@ -6,16 +6,55 @@ They are imported at first use, so that the command line answers at once.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.errors import (
+    DivergedError,
+    MissingAssetError,
+    NameTakenError,
+    PhysicsError,
+    PluginError,
+    SimBridgeError,
+    UnknownEntityError,
+)
+
+__version__ = "0.1.0"
+__all__ = [
+    "Batch",
+    "BatchImu",
+    "BatchJoint",
+    "BatchLink",
+    "BatchThruster",
+    "CloudReading",
+    "ComputedGains",
+    "ContactReading",
+    "DivergedError",
+    "Gains",
+    "Gripper",
+    "ImageReading",
+    "ImuReading",
+    "Intrinsics",
+    "Joint",
+    "Link",
+    "MissingAssetError",
+    "NameTakenError",
+    "PhysicsError",
+    "PluginError",
+    "Reading",
+    "Robot",
+    "ScanReading",
+    "Sensor",
+    "SimBridgeError",
+    "Simulation",
+    "Thruster",
+    "UnknownEntityError",
+    "WrenchReading",
+    "__version__",
+]
 
 if TYPE_CHECKING:
-    from sim_bridge.api.batch import Batch
-    from sim_bridge.api.simulation import Simulation
+    from sim_bridge.api import *  # noqa: F403
+else:
 
-__all__ = ["Batch", "SimBridgeError", "Simulation"]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'sim_bridge' has no attribute '{name}'")
-    return getattr(importlib.import_module(f"sim_bridge.api.{name.lower()}"), name)
+    def __getattr__(name: str) -> Any:
+        if name not in __all__:
+            raise AttributeError(f"module 'sim_bridge' has no attribute '{name}'")
+        return getattr(importlib.import_module("sim_bridge.api"), name)

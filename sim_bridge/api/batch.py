@@ -6,17 +6,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from sim_bridge import actuators, sensors
-from sim_bridge.api.handles import check_command, find_device, require
+from sim_bridge.api.handles import check_command, find_device, find_plugin, require
 from sim_bridge.api.simulation import FilePath, Simulation, check_steps
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Array
 from sim_bridge.common.limits import MAX_COMMAND, MAX_COPIES
 from sim_bridge.common.validation import Raw, Settings
-from sim_bridge.devices.imu.imu import ImuReading, imu_reading
+from sim_bridge.devices.imu import Imu, ImuReading
+from sim_bridge.devices.thruster import Thruster
 from sim_bridge.engine.copies import Copies
+from sim_bridge.engine.instance import Instance
 from sim_bridge.physics.servo import COMMANDS
+from sim_bridge.plugin import Sample
 
 
 class _Size(Settings):
@@ -46,7 +48,7 @@ class Batch:
         size = Raw.at(Place("Batch"), {"copies": copies, "threads": threads}).check(_Size)
         alone = Simulation(world, timestep=timestep, gravity=gravity, seed=seed)
         self._instance = alone.spawn(description, **robot)._instance
-        self._copies = Copies(alone._engine, self._instance, size.copies, size.threads or 0)
+        self._copies = Copies(alone._engine, size.copies, size.threads)
 
     def __len__(self) -> int:
         return self._copies.count
@@ -69,17 +71,26 @@ class Batch:
         self._copies.reset(None if envs_idx is None else _select(self._copies, envs_idx))
 
     def joint(self, name: str) -> "BatchJoint":
-        return BatchJoint(self._copies, require(self._instance, "moving joint", name, self._instance.joints))
+        return BatchJoint(
+            self._copies, self._instance, require(self._instance, "moving joint", name, self._instance.joints)
+        )
 
     def link(self, name: str) -> "BatchLink":
-        return BatchLink(self._copies, require(self._instance, "link", name, self._instance.description.links))
+        return BatchLink(
+            self._copies, self._instance, require(self._instance, "link", name, self._instance.description.links)
+        )
 
     def sensor(self, link: str, topic: str | None = None) -> "BatchImu":
         """A batch has IMUs, and no other sensor."""
-        return BatchImu(self._copies, find_device(self._instance, sensors.Imu, "IMU", link, topic))
+        return BatchImu(self._copies, find_device(self._instance, Imu, "IMU", link, topic))
 
     def thruster(self, link: str) -> "BatchThruster":
-        return BatchThruster(self._copies, find_device(self._instance, actuators.Thruster, "thruster", link))
+        return BatchThruster(self._copies, find_device(self._instance, Thruster, "thruster", link))
+
+    def device(self, link: str, kind: str) -> dict[str, np.ndarray]:
+        """The state of a plugin's kernels, by field. The arrays are live: what you write to them acts."""
+        parts = (part for part in find_plugin(self._instance, link, kind)._parts if part.in_batches)
+        return {name: self._copies.records[part][name] for part in parts for name in part.state_fields}
 
 
 def _select(copies: Copies, envs_idx: ArrayLike | None) -> np.ndarray:
@@ -100,8 +111,8 @@ def _one_each(values: ArrayLike, count: int, what: str) -> Array:
 class BatchJoint:
     """One joint in every copy."""
 
-    def __init__(self, copies: Copies, name: str) -> None:
-        self._copies, self._instance, self.name = copies, copies.instance, name
+    def __init__(self, copies: Copies, instance: Instance, name: str) -> None:
+        self._copies, self._instance, self.name = copies, instance, name
         servo = self._instance.servos.get(name)
         self._records = copies.records[servo] if servo else None
 
@@ -129,8 +140,8 @@ class BatchJoint:
 class BatchLink:
     """One link in every copy, seen from the world."""
 
-    def __init__(self, copies: Copies, name: str) -> None:
-        self._arrays, self._body, self._root = copies.arrays, copies.instance.body_id(name), copies.instance.root
+    def __init__(self, copies: Copies, instance: Instance, name: str) -> None:
+        self._arrays, self._body, self._root = copies.arrays, instance.body_id(name), instance.root
 
     @property
     def position(self) -> Array:
@@ -153,29 +164,28 @@ class BatchLink:
 class BatchImu:
     """One IMU in every copy, each with its own noise. Reads give None before the first sample."""
 
-    def __init__(self, copies: Copies, imu: sensors.Imu) -> None:
-        self._copies, self._records = copies, copies.records[imu]
+    def __init__(self, copies: Copies, imu: Imu) -> None:
+        self._copies, self._imu = copies, imu
+        self._records = copies.records[imu._parts[0]]
 
     def read(self, envs_idx: ArrayLike | None = None) -> ImuReading | None:
         """A copy that was reset reads zeros until its next sample."""
-        return self._reading("measured", envs_idx)
+        return self._reading(envs_idx, ideal=False)
 
     def read_ground_truth(self, envs_idx: ArrayLike | None = None) -> ImuReading | None:
-        return self._reading("truth", envs_idx)
+        return self._reading(envs_idx, ideal=True)
 
-    def _reading(self, field: str, envs_idx: ArrayLike | None) -> ImuReading | None:
-        values, taken_ns = (
-            self._records[field][_select(self._copies, envs_idx)],
-            self._records["schedule"]["taken_ns"].max(),
-        )
-        return imu_reading(int(taken_ns), values) if taken_ns else None
+    def _reading(self, envs_idx: ArrayLike | None, *, ideal: bool) -> ImuReading | None:
+        values = self._records["values"][_select(self._copies, envs_idx)]
+        taken_ns = int(self._records["schedule"]["taken_ns"].max())
+        return self._imu.measure(Sample(0, taken_ns, values, self._imu.scene), ideal=ideal) if taken_ns else None
 
 
 class BatchThruster:
     """One thruster in every copy."""
 
-    def __init__(self, copies: Copies, thruster: actuators.Thruster) -> None:
-        self._forces = copies.records[thruster]["force"]
+    def __init__(self, copies: Copies, thruster: Thruster) -> None:
+        self._forces = copies.records[thruster._parts[0]]["force"]
 
     @property
     def force(self) -> Array:

@@ -1,24 +1,33 @@
 """The objects through which Python commands and reads a robot. They stay valid for as long as it is in the world."""
 
 from collections.abc import Collection
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim_bridge import actuators, sensors
 from sim_bridge.common.errors import SimBridgeError, suggest
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.settings import Placement, Twist
 from sim_bridge.common.validation import Raw
+from sim_bridge.devices import gripper, thruster
+from sim_bridge.devices.camera import ImageReading
+from sim_bridge.devices.contact import ContactReading
+from sim_bridge.devices.force_torque import WrenchReading
+from sim_bridge.devices.imu import ImuReading
+from sim_bridge.devices.lidar import CloudReading, ScanReading
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance
 from sim_bridge.engine.servos import Servo
 from sim_bridge.model.gains import Gains
+from sim_bridge.plugin import Sensor as SensorDevice
 from sim_bridge.plugin.device import Device
 
 _Kind = TypeVar("_Kind", bound=Device)
+_Reading = TypeVar("_Reading")
+Reading = CloudReading | ContactReading | ImageReading | ImuReading | ScanReading | WrenchReading
+"""Of a built-in sensor."""
 
 
 class _Handle:
@@ -145,16 +154,25 @@ class _DeviceHandle(_Handle):
         return self._instance and self._target
 
 
-class Sensor(_DeviceHandle):
+class Sensor(_DeviceHandle, Generic[_Reading]):
     """Any kind of sensor. Later steps never change a reading."""
 
-    def read(self) -> Any:
-        """The newest complete sample, the same one until the next is due, and None before the first."""
-        return self._device.read(ideal=False)
+    def __init__(self, engine: Engine, instance: Instance, device: SensorDevice, reading: type[_Reading]) -> None:
+        super().__init__(engine, instance, device)
+        self._type = reading
 
-    def read_ground_truth(self) -> Any:
+    def read(self) -> _Reading | None:
+        """The newest complete sample, the same one until the next is due, and None before the first."""
+        return self._checked(self._device.read(ideal=False))
+
+    def read_ground_truth(self) -> _Reading | None:
         """The same sample with no noise, bias, drift, coupling, rounding or delay."""
-        return self._device.read(ideal=True)
+        return self._checked(self._device.read(ideal=True))
+
+    def _checked(self, reading: object) -> _Reading | None:
+        if reading is None or isinstance(reading, self._type):
+            return reading
+        raise SimBridgeError(f"A reading of {self._target} is a {type(reading).__name__}, not a {self._type.__name__}.")
 
 
 class Gripper(_DeviceHandle):
@@ -162,10 +180,10 @@ class Gripper(_DeviceHandle):
 
     def close(self) -> None:
         """Takes the nearest free body within reach, at once."""
-        self._engine.set_gripper(self._device, closed=True)
+        self._device.close()
 
     def open(self) -> None:
-        self._engine.set_gripper(self._device, closed=False)
+        self._device.open()
 
     @property
     def holding(self) -> str | None:
@@ -220,17 +238,33 @@ class Robot(_Handle):
     def link(self, name: str) -> Link:
         return Link(self._engine, self._instance, require(self._instance, "link", name, self._owner.description.links))
 
-    def sensor(self, link: str, topic: str | None = None) -> Sensor:
-        """`topic` chooses among several on one link: as its tag writes it, or in full."""
-        return Sensor(self._engine, self._owner, find_device(self._instance, sensors.Sensor, "sensor", link, topic))
+    @overload
+    def sensor(self, link: str, topic: str | None = None) -> Sensor[Reading]: ...
 
-    def gripper(self, link: str) -> Gripper:
-        return Gripper(
-            self._engine, self._owner, find_device(self._instance, actuators.SurfaceGripper, "gripper", link)
+    @overload
+    def sensor(self, link: str, topic: str | None = None, *, reading: type[_Reading]) -> Sensor[_Reading]: ...
+
+    def sensor(self, link: str, topic: str | None = None, *, reading: type | None = None) -> Sensor[Any]:
+        """`topic` chooses among several on one link: as its tag writes it, or in full.
+
+        With `reading`, `read` has that type, and raises SimBridgeError if the sensor gives another.
+        """
+        return Sensor(
+            self._engine,
+            self._owner,
+            find_device(self._instance, SensorDevice, "sensor", link, topic),
+            reading or object,
         )
 
+    def gripper(self, link: str) -> Gripper:
+        return Gripper(self._engine, self._owner, find_device(self._instance, gripper.SurfaceGripper, "gripper", link))
+
     def thruster(self, link: str) -> Thruster:
-        return Thruster(self._engine, self._owner, find_device(self._instance, actuators.Thruster, "thruster", link))
+        return Thruster(self._engine, self._owner, find_device(self._instance, thruster.Thruster, "thruster", link))
+
+    def device(self, link: str, kind: str) -> Any:
+        """A plugin's own object, by the name of its tag."""
+        return find_plugin(self._instance, link, kind)
 
     def set_pose(self, xyz: ArrayLike, rpy: ArrayLike = (0, 0, 0)) -> None:
         """Puts the root link there, at rest, with what the robot holds. `reset` still returns it to its start."""
@@ -250,6 +284,12 @@ def require(instance: Instance, what: str, name: str, choices: Collection[str]) 
     return name
 
 
+def find_plugin(instance: Instance, link: str, kind: str) -> Device:
+    """The one device of another package's kind on a link."""
+    kinds = {each.tag.kind: type(each) for each in instance.devices if each._package != Device._package}
+    return find_device(instance, kinds[require(instance, "plugin", kind, kinds)], kind, link)
+
+
 def find_device(instance: Instance, kind: type[_Kind], what: str, link: str, topic: str | None = None) -> _Kind:
     """The one device of a kind on a link."""
     devices = [each for each in instance.devices if isinstance(each, kind)]
@@ -258,7 +298,7 @@ def find_device(instance: Instance, kind: type[_Kind], what: str, link: str, top
     if topic is None and len(found) == 1:
         return found[0]
     names = {each: next(iter(each.topics.values())).name for each in found if each.topics}
-    matches = [each for each in names if topic in (names[each], each.settings.topic)]
+    matches = [each for each in names if topic in (names[each], getattr(each.settings, "topic", None))]
     matches = matches or [each for each in names if names[each].endswith(f"/{topic}")]
     if topic is None or len(matches) != 1:
         raise SimBridgeError(

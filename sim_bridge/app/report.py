@@ -15,7 +15,7 @@ _NOTE_KINDS = {"repair": "repairs", "warning": "warnings", "not_simulated": "not
 
 def describe(instance: Instance) -> dict[str, Any]:
     """Plain data, for JSON. A limit that there is not is None."""
-    notes = instance.context.notes.all()
+    notes = instance.notes.all()
     for topic in instance.all_topics():
         check_length(topic)
     return {
@@ -23,6 +23,7 @@ def describe(instance: Instance) -> dict[str, Any]:
         "file": instance.description.place.file,
         "base": "fixed" if instance.blueprint.fixed else "floating",
         "mass_kg": instance.blueprint.mass,
+        "devices": [{"kind": each.tag.kind, "link": each.link, "package": each._package} for each in instance.devices],
         "topics": [
             {"name": topic.name, "type": topic.type, "direction": topic.direction, "rate_hz": topic.rate_hz}
             for topic in instance.all_topics()
@@ -61,6 +62,7 @@ def print_tables(robot: dict[str, Any], console: Console) -> None:
             console.print(table, "")
 
     console.print(Text(f"{robot['name']}: {robot['base']} base, {robot['mass_kg']:.4g} kg\n", style="bold"))
+    show(("Device", "Link", "Package"), [list(device.values()) for device in robot["devices"]])
     show(("Topic", "Type", "Direction", "Hz"), [list(topic.values()) for topic in robot["topics"]])
     rows = [
         [

@@ -1,4 +1,4 @@
-"""MuJoCo's viewer, with IMU arrows and lidar points."""
+"""MuJoCo's viewer, with what sensors have to show."""
 
 import copy
 import os
@@ -14,16 +14,13 @@ import numpy as np
 
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.frames import Array, Pose
-from sim_bridge.devices.imu.imu import debug_arrows
-from sim_bridge.devices.lidar.lidar import ScanReading
 from sim_bridge.engine.core import Engine
-from sim_bridge.model.names import scoped
-from sim_bridge.plugin.scene import Scene, configuration_arrays
-from sim_bridge.sensors import Imu, Lidar, Sensor
+from sim_bridge.plugin import Scene, Sensor
+from sim_bridge.render.posing import configuration_arrays
 
 _FRAME_S = 1 / 30
 _MOST_POINTS = 1000
-"""For each lidar."""
+"""For each sensor."""
 _POINT_SIZE_M = np.full(3, 0.012)
 _POINT_RGBA = np.array([1.0, 0.3, 0.1, 1.0], np.float32)
 _CLOSING_S = 1.0
@@ -62,9 +59,7 @@ class Viewer:
             self._open(scene)
         if time.monotonic() >= self._shown_at + _FRAME_S:
             with self._window.lock():
-                for shown, original in zip(
-                    configuration_arrays(self._data), configuration_arrays(scene.data), strict=True
-                ):
+                for shown, original in zip(configuration_arrays(self._data), scene.configuration, strict=True):
                     shown[:] = original
                 self._data.time = scene.data.time
                 mujoco.mj_fwdKinematics(self._model, self._data)
@@ -93,20 +88,20 @@ class Viewer:
     def _annotate(self, drawing: mujoco.MjvScene) -> None:
         drawing.ngeom = 0
         for sensor in (sensor for instance in self._engine.instances.values() for sensor in instance.sensors):
-            is_drawn = isinstance(sensor, Lidar) or (isinstance(sensor, Imu) and sensor.settings.draw_debug)
-            if not is_drawn or (reading := sensor.read(ideal=False)) is None:
+            if (overlay := sensor.overlay()) is None:
                 continue
-            X_WS = self._pose(sensor)
-            if isinstance(sensor, Lidar):
-                for point_W in X_WS.apply(_some_points(reading))[: drawing.maxgeom - drawing.ngeom]:
-                    _add(drawing, mujoco.mjtGeom.mjGEOM_BOX, point_W, _POINT_RGBA)
-            elif drawing.ngeom + 3 <= drawing.maxgeom:
-                for tip_W, rgb in zip(X_WS.apply(debug_arrows(reading)), np.eye(3), strict=True):
-                    arrow = _add(drawing, mujoco.mjtGeom.mjGEOM_ARROW, tip_W, np.array([*rgb, 1], np.float32))
-                    mujoco.mjv_connector(arrow, mujoco.mjtGeom.mjGEOM_ARROW, 0.008, X_WS.position, tip_W)
+            X_WS, points = self._pose(sensor), overlay.points
+            points = points[:: len(points) // _MOST_POINTS + 1 | 1][: drawing.maxgeom - drawing.ngeom]
+            for point_W in X_WS.apply(points.astype(float)):
+                _add(drawing, mujoco.mjtGeom.mjGEOM_BOX, point_W, _POINT_RGBA)
+            for tip_W, rgb in zip(
+                X_WS.apply(overlay.arrows[: drawing.maxgeom - drawing.ngeom]), np.eye(3), strict=False
+            ):
+                arrow = _add(drawing, mujoco.mjtGeom.mjGEOM_ARROW, tip_W, np.array([*rgb, 1], np.float32))
+                mujoco.mjv_connector(arrow, mujoco.mjtGeom.mjGEOM_ARROW, 0.008, X_WS.position, tip_W)
 
     def _pose(self, sensor: Sensor) -> Pose:
-        site = self._data.site(scoped(sensor.context.name, sensor.label))
+        site = self._data.site(sensor.scoped())
         return Pose(site.xpos, site.xmat.reshape(3, 3))
 
 
@@ -115,13 +110,3 @@ def _add(drawing: mujoco.MjvScene, kind: int, position: Array, rgba: np.ndarray)
     mujoco.mjv_initGeom(geom, kind, _POINT_SIZE_M, position, np.eye(3).ravel(), rgba)
     drawing.ngeom += 1
     return geom
-
-
-def _some_points(reading: Any) -> Array:
-    if isinstance(reading, ScanReading):
-        hits = np.flatnonzero(np.isfinite(reading.ranges))
-        angles = reading.angle_min + reading.angle_increment * hits
-        points = reading.ranges[hits, np.newaxis] * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
-    else:
-        points = reading.xyz
-    return points[:: len(points) // _MOST_POINTS + 1 | 1].astype(float)

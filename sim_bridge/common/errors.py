@@ -22,8 +22,16 @@ class MissingAssetError(SimBridgeError):
     """A description names a file that it cannot do without, and that is not there."""
 
 
-class DivergedError(SimBridgeError):
-    """A step failed, and was undone."""
+class PhysicsError(SimBridgeError):
+    """MuJoCo could not go on. The state is the last good one."""
+
+
+class DivergedError(PhysicsError):
+    """A step gave absurd velocities, and was undone."""
+
+
+class PluginError(SimBridgeError):
+    """Another package's device cannot be loaded, or has raised an exception."""
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:

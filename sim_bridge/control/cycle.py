@@ -2,12 +2,14 @@
 
 import math
 
-from sim_bridge.common.jit import inline, kernel
+from sim_bridge.common.jit import kernel
 from sim_bridge.physics.native import ADDRESS, TABLE, Record, call, doubles, flags, layout, longs, record_at
+from sim_bridge.physics.parts import StepKernel
 from sim_bridge.physics.servo import COMMANDS, NEVER, SERVO
 
-HOST = layout(
+_FIELDS = (
     ("update", ADDRESS),  # of sim_bridge_host_update
+    ("location", ADDRESS),  # of this record
     ("host", ADDRESS),
     ("period_ns", "i8"),
     ("largest_command", "f8"),
@@ -19,9 +21,10 @@ HOST = layout(
     ("commands", ADDRESS),
     ("claimed", ADDRESS),
 )
+HOST = layout(*_FIELDS)
 ROUTE = layout(
     ("target", ADDRESS),  # where the command goes; 0 for nowhere
-    ("drive", ADDRESS),  # 0 for a command that is only echoed
+    ("servo", ADDRESS),  # 0 for a command that is only echoed
     ("was_claimed", "i8"),
 )
 _ROUTE_BYTES = ROUTE.itemsize
@@ -41,28 +44,29 @@ def scatter(location: int) -> None:
     host = record_at(location, HOST)
     for index in range(host.routes.count):
         route, claimed = record_at(host.routes.first + index * _ROUTE_BYTES, ROUTE), flags(host.claimed)[index]
-        if route.drive and claimed != route.was_claimed:
-            drive = record_at(route.drive, SERVO)
-            drive.expires_ns = NEVER
+        if route.servo and claimed != route.was_claimed:
+            servo = record_at(route.servo, SERVO)
+            servo.expires_ns = NEVER
             for each in range(len(COMMANDS)):
-                drive.command[each] = math.nan
+                servo.command[each] = math.nan
         route.was_claimed = claimed
     for index in range(host.routes.count):
         route, value = record_at(host.routes.first + index * _ROUTE_BYTES, ROUTE), doubles(host.commands)[index]
         is_usable = abs(value) <= host.largest_command
-        if route.target and route.was_claimed and (is_usable or route.drive):
+        if route.target and route.was_claimed and (is_usable or route.servo):
             doubles(route.target)[0] = value if is_usable else math.nan
 
 
-@inline
-def cycle(physics: Record, location: int) -> bool:
+def _cycle(physics: Record, host: Record) -> bool:
     """Runs the controllers if they are due. Returns whether Python must wake."""
-    host = record_at(location, HOST)
     if physics.time_ns % host.period_ns:
         return False
-    gather(location)
+    gather(host.location)
     result = call(host.update, (host.host, physics.time_ns, host.period_ns))
-    scatter(location)
+    scatter(host.location)
     if result:
         host.result = result
     return bool(result)
+
+
+KERNEL = StepKernel(constants=_FIELDS, control=_cycle)

@@ -48,8 +48,6 @@ def _strings(texts: Sequence[str]) -> tuple[int, ctypes.Array[c_char_p]]:
 class Host(Wiring):
     """One robot's controller manager, and its part in the loop. `close` it before the process ends."""
 
-    part_kind = "hosts"
-
     def __init__(self, instance: Instance, arguments: Sequence[str], period_ns: int, time_ns: int) -> None:
         super().__init__(instance)
         self._library = _library()

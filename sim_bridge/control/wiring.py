@@ -7,12 +7,11 @@ from sim_bridge.common import topics
 from sim_bridge.common.limits import MAX_COMMAND
 from sim_bridge.control import cycle
 from sim_bridge.description.interfaces import Component
-from sim_bridge.engine.equipment import STANDARD_INTERFACES
 from sim_bridge.engine.instance import Instance
 from sim_bridge.physics.native import address, table
+from sim_bridge.physics.parts import Part
 from sim_bridge.physics.servo import COMMANDS
 from sim_bridge.plugin.scene import Scene
-from sim_bridge.sensors import ForceTorque
 
 PLUGIN = "sim_bridge_control/SimSystem"
 _EFFORT_NAMES = ("effort", "torque", "force")
@@ -39,10 +38,11 @@ def hosted_urdf(instance: Instance) -> str:
     return etree.tostring(robot, encoding="unicode")
 
 
-class Wiring:
+class Wiring(Part):
     """The arrays that a controller manager shares with the loop. A state with no model echoes its command, if any."""
 
     def __init__(self, instance: Instance) -> None:
+        super().__init__(cycle.KERNEL)
         self._instance = instance
         blocks = [each for each in instance.description.control if each.name not in instance.settings.keep_hardware]
         components = [component for block in blocks for component in block.components]
@@ -54,7 +54,8 @@ class Wiring:
         self._echoes = np.zeros(len(self._states))
         self._sources, self._scales = np.zeros(len(self._states), np.int64), np.ones(len(self._states))
         self._routes = np.array([(*self._route(name), 0) for name in self._commands], cycle.ROUTE)
-        self.record = record = np.zeros((), cycle.HOST)
+        record = self.record
+        record["location"] = address(record)
         record["largest_command"] = MAX_COMMAND
         record["sources"], record["routes"] = table(self._sources), table(self._routes)
         for name, array in (
@@ -97,12 +98,10 @@ class Wiring:
             }
             return values.get(name), 1.0
         sensor = instance.control_sensors.get(component.name) if component.kind == "sensor" else None
-        if sensor is None or name not in STANDARD_INTERFACES[sensor.tag.kind]:
+        if sensor is None or name not in sensor.state_interfaces:
             return None, 1.0
-        index = STANDARD_INTERFACES[sensor.tag.kind].index(name)
-        if isinstance(sensor, ForceTorque):
-            return sensor.raw_wrench[index:], sensor.sign
-        return sensor.record["measured"][index:], 1.0
+        array, scale = sensor.interface_values()
+        return array[sensor.state_interfaces.index(name) :], scale
 
     def _route(self, full_name: str) -> tuple[int, int]:
         component, name = self._commands[full_name]

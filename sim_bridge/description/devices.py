@@ -12,15 +12,14 @@ from sim_bridge.common.validation import KeyPath, Raw, S, Settings, nested_setti
 
 @dataclass(frozen=True)
 class DeviceTag:
-    """`kind` is a sensor's type, or an actuator's tag. Its device class checks `raw` against its own settings."""
+    """`kind` names the class of device, which checks `raw` against its own settings."""
 
     kind: str
     link: str
     place: Place
     raw: Raw
-    is_sensor: bool = True
-    gazebo_name: str | None = None
-    """Set for a `<gazebo>` sensor, whose topics are in the robot's namespace and not under the link's prefix."""
+    name: str | None = None
+    """A device that has one, as Gazebo's do, has its topics in the robot's namespace, not under its link's prefix."""
 
     def settings(self, model: type[S], notes: Notes) -> S:
         """A bad value is an error, and an unknown tag a warning."""

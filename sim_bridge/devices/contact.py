@@ -1,13 +1,11 @@
 """Whether a link touches anything."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import mujoco
 
-from sim_bridge.description.devices import DeviceTag
-from sim_bridge.plugin.device import RobotContext
-from sim_bridge.plugin.scene import Scene
-from sim_bridge.plugin.sensor import Sample, Sensor, SensorSettings
+from sim_bridge.plugin import Array, DeviceTag, GazeboSensor, Mount, Sample, Sensor, SensorSettings
 
 _COUNT_ONLY = [1, 0, 1]
 """MuJoCo's contact sensor: report "found", unsorted, in one slot."""
@@ -28,24 +26,33 @@ class ContactReading:
 class Contact(Sensor):
     """Counts only its own link's shapes, though MuJoCo moves all that is fixed together as one."""
 
+    kind = "contact"
     Settings = ContactSettings
+    gazebo_sensors = ("contact",)
 
-    def __init__(self, context: RobotContext, tag: DeviceTag, label: str) -> None:
-        super().__init__(context, tag, label)
-        if not context.description.links[tag.link].collisions:
-            raise tag.place.error(f"{self} can touch nothing: the link has no <collision>. Give it one.")
-        self._set_rate()
-        self._add_topic("main", self.settings.topic or "contact", "std_msgs/Bool", self.rate_hz)
-        context.spec.add_sensor(
-            name=label,
+    @classmethod
+    def from_gazebo_sensor(cls, sensor: GazeboSensor) -> Iterator[DeviceTag]:
+        if not sensor.link.collisions:
+            sensor.not_simulated(f" on '{sensor.link.name}', which has no collision,")
+            return
+        topic = sensor.own_topic("contact/topic") if sensor.plugin is None else ""
+        yield sensor.tag(cls.kind, topic=topic or sensor.topic("bumper_states", "contact"), pose=None, frame_id=None)
+
+    def __init__(self, mount: Mount) -> None:
+        super().__init__(mount)
+        if not self.robot.description.links[self.link].collisions:
+            raise self.tag.place.error(f"{self} can touch nothing: the link has no <collision>. Give it one.")
+        self.publish(self.settings.topic or "contact", "std_msgs/Bool", lambda reading: {"data": reading.touching})
+        self.robot.spec.add_sensor(
+            name=self.label,
             type=mujoco.mjtSensor.mjSENS_CONTACT,
             objtype=mujoco.mjtObj.mjOBJ_BODY,
-            objname=self._body.name,
+            objname=self.body_spec.name,
             intprm=_COUNT_ONLY,
         )
 
     def measure(self, sample: Sample, *, ideal: bool) -> ContactReading:
         return ContactReading(sample.time_ns / 1e9, bool(sample.values[0] > 0))
 
-    def _attach(self, scene: Scene) -> None:
-        self._capture([scene.data.sensor(self._scoped()).data])
+    def sources(self) -> list[Array]:
+        return [self.scene.data.sensor(self.scoped()).data]

@@ -1,16 +1,24 @@
 """The load between a link and its parent."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from sim_bridge.common.frames import Array
-from sim_bridge.common.validation import NonNegativePerAxis
-from sim_bridge.description.devices import DeviceTag
-from sim_bridge.plugin.device import RobotContext, add_wrench_sensors
-from sim_bridge.plugin.scene import Scene
-from sim_bridge.plugin.sensor import Sample, Sensor, SensorSettings
+from sim_bridge.plugin import (
+    Array,
+    DeviceTag,
+    GazeboSensor,
+    Measurement,
+    Mount,
+    NonNegativePerAxis,
+    Sample,
+    Sensor,
+    SensorSettings,
+    Template,
+    add_wrench_sensors,
+)
 
 
 class ForceTorqueSettings(SensorSettings):
@@ -36,27 +44,47 @@ class WrenchReading:
 class ForceTorque(Sensor):
     """Feels the link and all beyond it: weight, inertia, contacts, thrust and held loads."""
 
+    kind = "force_torque"
     Settings = ForceTorqueSettings
+    gazebo_sensors = ("force_torque",)
+    state_interfaces = tuple(f"{quantity}.{axis}" for quantity in ("force", "torque") for axis in "xyz")
+    senses_a_joint = True
 
-    def __init__(self, context: RobotContext, tag: DeviceTag, label: str) -> None:
-        super().__init__(context, tag, label)
-        self._set_rate()
-        self._mount(self._declared_pose())
-        self._add_topic("main", self.settings.topic or "wrench", "geometry_msgs/WrenchStamped", self.rate_hz)
-        add_wrench_sensors(context.spec, label)
-        self.sign = -1.0 if self.settings.measure_direction == "child_to_parent" else 1.0
+    @classmethod
+    def from_gazebo_sensor(cls, sensor: GazeboSensor) -> Iterator[DeviceTag]:
+        values: dict[str, Any] = {"measure_direction": sensor.value("force_torque/measure_direction")}
+        for quantity in ("force", "torque"):
+            paths = (f"force_torque/{quantity}/{axis}/noise/stddev" for axis in "xyz")
+            values[f"{quantity}_noise"] = [sensor.value(path, default="0") for path in paths]
+        frame = sensor.element.text_of("force_torque/frame", default="child")
+        if frame == "parent":
+            sensor.not_simulated(" reads in the child's frame; its parent frame")
+        if frame != "sensor":
+            sensor.pose = (0, 0, 0, 0, 0, 0)
+        yield sensor.tag("force_torque", topic=sensor.topic("wrench", "force_torque"), **values)
+
+    def __init__(self, mount: Mount) -> None:
+        super().__init__(mount)
+        self.place(self.declared_pose)
+        template = Template(6, lambda numbers: {"wrench": (numbers[:3], numbers[3:])}, _numbers)
+        self.publish(self.settings.topic or "wrench", "geometry_msgs/WrenchStamped", template)
+        add_wrench_sensors(self.robot.spec, self.label)
+        self._sign = -1.0 if self.settings.measure_direction == "child_to_parent" else 1.0
         self._deviations = np.array([*self.settings.force_noise, *self.settings.torque_noise])
 
-    @property
-    def raw_wrench(self) -> Array:
-        """Where the loop puts each sample, before `sign` and noise."""
-        return self._values
+    def sources(self) -> list[Array]:
+        return [self.scene.data.sensor(self.scoped(part)).data for part in ("/force", "/torque")]
+
+    def interface_values(self) -> tuple[Array, float]:
+        return super().interface_values()[0], self._sign
 
     def measure(self, sample: Sample, *, ideal: bool) -> WrenchReading:
-        wrench = self.sign * sample.values
+        wrench = self._sign * sample.values
         if not ideal and self._deviations.any():
-            wrench += self._deviations * self._noise(sample, (6,))
+            wrench += self._deviations * self.noise(sample.number, (6,))
         return WrenchReading(sample.time_ns / 1e9, wrench[:3], wrench[3:])
 
-    def _attach(self, scene: Scene) -> None:
-        self._capture([scene.data.sensor(self._scoped(part)).data for part in ("/force", "/torque")])
+
+def _numbers(measurement: Measurement) -> Array:
+    reading = measurement.reading()
+    return np.concatenate([reading.force, reading.torque])

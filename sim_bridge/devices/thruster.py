@@ -1,15 +1,20 @@
 """A force along a link's +Z."""
 
-import numpy as np
-
-from sim_bridge.common.errors import SimBridgeError
-from sim_bridge.common.limits import MAX_COMMAND
-from sim_bridge.common.notes import warn_throttled
-from sim_bridge.common.validation import Settings, TopicName
-from sim_bridge.description.devices import DeviceTag
-from sim_bridge.physics.thrust import THRUSTER
-from sim_bridge.plugin.device import Device, RobotContext
-from sim_bridge.plugin.scene import Scene
+from sim_bridge.plugin import (
+    Device,
+    Mount,
+    Record,
+    Settings,
+    SimBridgeError,
+    StepKernel,
+    TopicName,
+    add_force,
+    doubles,
+    limits,
+    plus,
+    vector,
+    warn_throttled,
+)
 
 
 class ThrusterSettings(Settings):
@@ -19,32 +24,35 @@ class ThrusterSettings(Settings):
     """A further topic to listen on."""
 
 
+def _push(physics: Record, thruster: Record) -> None:
+    rotation = doubles(physics.xmat + 72 * thruster.body)
+    force = plus((0.0, 0.0, 0.0), (rotation[2], rotation[5], rotation[8]), thruster.force)
+    add_force(physics, thruster.body, force, vector(physics.xpos, thruster.body))
+
+
+_KERNEL = StepKernel(state=[("force", "f8")], constants=[("body", "i8")], force=_push)
+
+
 class Thruster(Device):
     """Water's buoyancy and drag are not modelled."""
 
+    kind = "thruster"
     Settings = ThrusterSettings
-    part_kind = "thrusters"
 
-    def __init__(self, context: RobotContext, tag: DeviceTag, label: str) -> None:
-        super().__init__(context, tag, label)
-        self.record = np.zeros((), THRUSTER)
-        self._listen("force", "std_msgs/Float64")
+    def __init__(self, mount: Mount) -> None:
+        super().__init__(mount)
+        self.record = self.add_kernel(_KERNEL)
+        self.listen("force", "std_msgs/Float64", lambda message: self.set_force(message.data), also=self.settings.topic)
 
     def set_force(self, newtons: float) -> None:
         try:
             newtons = float(newtons)
         except (TypeError, ValueError):
             raise SimBridgeError(f"The force of {self} is {newtons!r}: it should be a number of newtons.") from None
-        if abs(newtons) <= MAX_COMMAND:
+        if abs(newtons) <= limits.MAX_COMMAND:
             self.record["force"] = newtons
         else:
-            warn_throttled(self._scoped(), f"{self.context.name}: {self} ignores a force of {newtons}.")
+            warn_throttled(self.scoped(), f"{self.robot.name}: {self} ignores a force of {newtons}.")
 
-    def bind(self, scene: Scene) -> None:
-        self.record["body"] = self.context.body_id(scene.model, self.tag.link)
-
-    def reset(self, time_ns: int) -> None:
-        self.record["force"] = 0.0
-
-    def state(self) -> dict[str, np.ndarray]:
-        return {"force": self.record["force"]}
+    def exerted_effort(self) -> float:
+        return float(self.record["force"])

@@ -10,12 +10,14 @@ from sim_bridge.common import topics
 from sim_bridge.common.errors import NameTakenError
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.settings import RunSettings
+from sim_bridge.engine.catalog import CATALOG
 from sim_bridge.engine.instance import Instance, is_object
+from sim_bridge.engine.servos import Servo
 from sim_bridge.formats.loading import load
 from sim_bridge.formats.source import Request
 from sim_bridge.model.blueprint import build_blueprint
 from sim_bridge.model.world import World
-from sim_bridge.plugin.device import RobotContext
+from sim_bridge.plugin.mount import RobotContext
 
 
 def build_instances(
@@ -31,7 +33,7 @@ def build_instances(
     built: list[Instance] = []
     for request in requests:
         settings, notes = request.settings, Notes()
-        description = load(request, notes)
+        description = load(request, notes, CATALOG)
         name = given.get(id(request)) or _claim(request, description.name, names)
         if settings.namespace is not None:
             namespace = _cleaned(settings.namespace)
@@ -41,8 +43,11 @@ def build_instances(
         with np.errstate(all="ignore"):
             blueprint = build_blueprint(description, settings, notes)
         renderer = settings.renderer or run.renderer
-        context = RobotContext(name, namespace, description, blueprint.spec, notes, run.seed, world.step_ns, renderer)
-        instance = Instance(request, context, blueprint)
+        servos = {joint: Servo(name, design, description, settings) for joint, design in blueprint.servos.items()}
+        context = RobotContext(
+            name, namespace, description, settings, blueprint.spec, servos, notes, run.seed, world.step_ns, renderer
+        )
+        instance = Instance(request, context, blueprint, servos)
         _yield_shared_topics(instance, [*present, *built])
         built.append(instance)
     return built
@@ -73,4 +78,4 @@ def _yield_shared_topics(newcomer: Instance, others: Sequence[Instance]) -> None
     for topic in newcomer.all_topics():
         if topic.name in taken:
             text = f"'{newcomer.name}' shares {topic.name} with '{taken[topic.name]}'."
-            newcomer.context.notes.add("warning", topic.place, text)
+            newcomer.notes.add("warning", topic.place, text)

@@ -1,25 +1,23 @@
-"""Copies of a one-robot world on MuJoCo's batch support, each with its own records for the loop's kernels."""
+"""Copies of a world, each with its own state and its own records. A few threads step them in turn."""
 
-import itertools
-from typing import Any
+import copy
+import os
+from concurrent.futures import ThreadPoolExecutor
 
 import mujoco
-import mujoco.batch
 import numpy as np
 
-from sim_bridge.common.errors import DivergedError
-from sim_bridge.engine.core import Engine
-from sim_bridge.engine.instance import Instance
-from sim_bridge.physics import loop, schedule
-from sim_bridge.physics.native import address
-from sim_bridge.physics.state import DATA_ARRAYS, STEERED_ARRAYS
-from sim_bridge.sensors import Imu
+from sim_bridge.common.errors import DivergedError, PhysicsError
+from sim_bridge.engine.core import LONGEST_RUN, Engine
+from sim_bridge.physics import schedule, turns
+from sim_bridge.physics.native import address, spans, table
+from sim_bridge.physics.parts import Part
+from sim_bridge.physics.stepper import WHOLE_STATE, Stepper, entries
 
-_KINDS = ("servos", "thrusters", "imus")
-_UNUSED_ARRAYS = ("eq_active", "sensordata", "actuator_force", "qfrc_actuator")
-_LEADING_STATE = int(mujoco.mjtState.mjSTATE_CTRL) - 1
-"""All that comes before the controls in a row of state: time, positions, velocities, activations and warm start."""
-_STEP1 = int(mujoco.mjtStage.mjSTAGE_VEL)
+_OUTPUTS = ("qpos", "qvel", "xpos", "xmat", "cvel", "subtree_com")
+_STEPS_IN_A_RUN = 50_000
+"""Of all copies together, between two chances for Python to handle a signal."""
+_STEPS_WORTH_A_THREAD = 16
 
 
 def _row_addresses(array: np.ndarray) -> np.ndarray:
@@ -29,72 +27,130 @@ def _row_addresses(array: np.ndarray) -> np.ndarray:
 class Copies:
     """The engine stays at its start, as the pattern. `arrays` and `records` have one row for each copy."""
 
-    def __init__(self, engine: Engine, instance: Instance, count: int, threads: int) -> None:
-        self.instance, self.count, self.time_ns = instance, count, 0
-        self._engine = engine
+    def __init__(self, engine: Engine, count: int, threads: int | None) -> None:
+        self.engine = engine
+        self.count = count
+        self.time_ns = 0
+        for device in engine.devices:
+            if device._timers:
+                raise device.tag.place.error(
+                    f"{device} runs Python between steps, which a batch cannot do. Use a Simulation for each copy."
+                )
         model, data = engine.scene.model, engine.scene.data
-        self._batch = mujoco.batch.Batch(model, count, threads)
-        self._start = np.empty(self._batch.nstate)
-        mujoco.mj_getState(model, data, self._start, mujoco.mjtState.mjSTATE_INTEGRATION)
-        self._physics = slice(mujoco.mj_stateSize(model, _LEADING_STATE))
-        self.arrays = {name: self._batch.bind(name) for name in DATA_ARRAYS if name not in _UNUSED_ARRAYS}
-        self.arrays |= {name: self._batch.expand(name) for name in STEERED_ARRAYS if model.nu}
-        self._worlds = np.repeat(engine.record, count)
-        for name, array in self.arrays.items():
-            self._worlds["physics"][name] = _row_addresses(array)
+        self._start = np.empty(mujoco.mj_stateSize(model, WHOLE_STATE))
+        mujoco.mj_getState(model, data, self._start, WHOLE_STATE)
+        self._states = np.tile(self._start, (count, 1))
+        sizes = [getattr(data, name).size for name in _OUTPUTS]
+        self._outputs = np.zeros((count, sum(sizes)))
+        columns = zip(_OUTPUTS, np.split(self._outputs, np.cumsum(sizes)[:-1], axis=1), strict=True)
+        self.arrays = {name: each.reshape(count, *getattr(data, name).shape) for name, each in columns}
+        self._failures = np.zeros(count, np.int64)
 
-        parts = [part for part in instance.parts() if part.part_kind in _KINDS]
-        self.records: dict[Any, np.ndarray] = {part: np.repeat(part.record, count) for part in parts}
-        self._histories = {imu: np.zeros((count, *imu.history.shape)) for imu in parts if isinstance(imu, Imu)}
-        for imu, history in self._histories.items():
-            self.records[imu]["key"] = np.array(
-                [imu.stream(engine.run.seed + copy) for copy in range(count)], np.uint64
-            )
-            self.records[imu]["history"]["first"] = _row_addresses(history)
-        self._tables = {}
-        for kind in loop.PART_KINDS:
-            columns = [_row_addresses(self.records[part]) for part in parts if part.part_kind == kind]
-            self._tables[kind] = table = np.array(columns, np.int64).reshape(-1, count).T.copy()
-            self._worlds[kind]["first"], self._worlds[kind]["count"] = _row_addresses(table), len(columns)
-        self._fresh = {part: records.copy() for part, records in self.records.items()}
-        self._diverged = np.zeros(count, bool)
+        parts = [part for part in engine.scene.stepper.parts if part.in_batches]
+        self.records = {part: np.repeat(part.record, count) for part in parts}
+        self._buffers: list[np.ndarray] = []
+        self._tables: list[np.ndarray] = []
+        for part in parts:
+            self._give_own_arrays(part)
+        for device in engine.devices:
+            for part in (each for each in device._parts if each.in_batches and "key" in each.record.dtype.names):
+                keys = [device._stream(engine.run.seed + index) for index in range(count)]
+                self.records[part]["key"] = np.array(keys, np.uint64)
+        self._rows = [*self.records.values(), *self._buffers, self._states]
+        self._fresh = [each.copy() for each in self._rows]
+        self._entries = entries(parts, lambda part: _row_addresses(self.records[part]))
+        self._workers = [_Worker(self, parts) for _ in range(min(threads or len(os.sched_getaffinity(0)), count))]
         self.reset(None)
 
     def reset(self, chosen: np.ndarray | None) -> None:
         if chosen is None:
             self.time_ns, chosen = 0, np.arange(self.count)
-        self._batch.state[chosen] = self._start
-        self._worlds["physics"]["time_ns"] = self.time_ns
-        for part, records in self.records.items():
-            records[chosen] = self._fresh[part][chosen]
-        for imu in self._histories:
-            self.records[imu]["schedule"]["due_ns"][chosen] = schedule.next_due_ns(self.time_ns, imu.rate_hz)
+        for rows, fresh in zip(self._rows, self._fresh, strict=True):
+            rows[chosen] = fresh[chosen]
+        for records in self.records.values():
+            if "schedule" in (records.dtype.names or ()):
+                due_ns = schedule.next_due_ns(self.time_ns, float(records["schedule"]["rate_hz"][0]))
+                records["schedule"]["due_ns"][chosen] = due_ns
         if chosen.size:
-            self._batch.forward(np.unique(chosen), stage=_STEP1)
+            self._workers[0].run(chosen[0], chosen[0] + 1, 0)
+            self._outputs[chosen] = self._outputs[chosen[0]]
 
     def step(self, steps: int) -> None:
-        worlds, failed = address(self._worlds), np.zeros(0, int)
-        for _ in range(steps):
-            loop.begin_copies(worlds, self.count)
-            try:
-                self._integrate(worlds)
-            except mujoco.batch.SimulationError as error:
-                failed = error.ids
-            self.time_ns += self._engine.step_ns
-            if loop.finish_copies(worlds, self.count, address(self._diverged)) or failed.size:
-                failed = np.union1d(failed, np.flatnonzero(self._diverged))
-                self.reset(failed)
-                raise DivergedError(
-                    f"The physics diverged at {self.time_ns / 1e9:.3f} s in the copies {failed}, now reset."
-                )
+        """Stops after the first step in which a copy fails."""
+        while steps:
+            taken = min(steps, LONGEST_RUN, max(_STEPS_IN_A_RUN // self.count, 1))
+            before = [each.copy() for each in self._rows] if taken > 1 else []
+            cause = self._run(taken)
+            if self._failures.any() and (first := int(self._failures[self._failures > 0].min())) < taken:
+                for rows, saved in zip(self._rows, before, strict=True):
+                    rows[:] = saved
+                cause = self._run(taken := first)
+            self.time_ns += taken * self.engine.step_ns
+            steps -= taken
+            self._check(cause)
 
-    def _integrate(self, worlds: int) -> None:
-        """As the loop does for one world: a copy in which a joint reaches or leaves a limit takes the step again."""
-        state, pending = self._batch.state, np.ones(self.count, bool)
-        before = state[:, self._physics].copy()
-        self._batch.step(stage=_STEP1)
-        for attempt in itertools.count():
-            if not loop.revise_copies(worlds, self.count, attempt, address(pending)):
-                return
-            state[pending, self._physics] = before[pending]
-            self._batch.step(np.flatnonzero(pending), stage=_STEP1)
+    def _give_own_arrays(self, part: Part) -> None:
+        records = self.records[part]
+        for field, pattern in part.buffers.items():
+            self._buffers.append(np.repeat(pattern[np.newaxis], self.count, axis=0))
+            records[field]["first"] = _row_addresses(self._buffers[-1])
+        for field, others in part.references.items():
+            addresses = np.array([_row_addresses(self.records[each]) for each in others], np.int64)
+            self._tables.append(addresses.reshape(-1, self.count).T.copy())
+            records[field]["first"] = _row_addresses(self._tables[-1])
+
+    def _run(self, steps: int) -> str:
+        """Returns the message of a fatal error, if there was one."""
+        workers = self._workers[: max(self.count * steps // _STEPS_WORTH_A_THREAD, 1)]
+        if len(workers) == 1:
+            return workers[0].run(0, self.count, steps)
+        bounds = np.linspace(0, self.count, len(workers) + 1).astype(int).tolist()
+        with ThreadPoolExecutor(len(workers) - 1, "batch") as pool:
+            jobs = [pool.submit(workers[n].run, bounds[n], bounds[n + 1], steps) for n in range(1, len(workers))]
+            return max([workers[0].run(0, bounds[1], steps), *(job.result() for job in jobs)])
+
+    def _check(self, fatal_error: str) -> None:
+        if self._failures.any():
+            failed = np.flatnonzero(self._failures)
+            self.reset(failed)
+            where = f"at {self.time_ns / 1e9:.3f} s in the copies {failed}, now reset"
+            raise (
+                PhysicsError(f"MuJoCo failed {where}: {fatal_error}.")
+                if fatal_error
+                else DivergedError(f"The physics diverged {where}.")
+            )
+        if any(worker.stepper.record["has_raised"] for worker in self._workers):
+            device = next(each for each in self.engine.devices if each._has_stopped())
+            for worker in self._workers:
+                worker.stepper.record["has_raised"] = False
+            for part in self.records:
+                part.is_off[...] = 0
+            raise device._blame("has a kernel that raised an exception in some copy")
+
+
+class _Worker:
+    """What one thread needs. Servos write to the model, so it has its own."""
+
+    def __init__(self, copies: Copies, parts: list[Part]) -> None:
+        self._copies = copies
+        pattern = copies.engine.scene
+        model = copy.copy(pattern.model)
+        self.stepper = Stepper(model, mujoco.MjData(model), copies.engine.step_ns)
+        self.stepper.list_parts(parts, pattern.stepper.limp_dofs.tolist())
+        self.stepper.prepare()
+        self._spans = spans([getattr(self.stepper.data, name) for name in _OUTPUTS])
+        self._record = record = np.zeros((), turns.TURNS)
+        record["world"], record["failures"] = self.stepper.address, address(copies._failures)
+        record["output_spans"] = table(self._spans)
+        for name, rows in (("states", copies._states), ("entries", copies._entries), ("outputs", copies._outputs)):
+            record[name] = address(rows), rows.strides[0]
+        self._address = address(record)
+
+    def run(self, first: int, end: int, steps: int) -> str:
+        """Returns the message of a fatal error, if there was one."""
+        cause = ""
+        while (first := turns.take_turns(self._address, int(first), int(end), self._copies.time_ns, steps)) < end:
+            cause = self.stepper.trap.message
+            self.stepper.undo()
+            first += 1
+        return cause

@@ -31,7 +31,7 @@ def _cause(scene: Scene, instances: Sequence[Instance], body: int) -> str:
         return "a value that is not finite, written to sim.data"
     for instance in (each for each in instances if each.root == model.body_rootid[body]):
         forces = {f"joint '{name}'": float(servo.record["piece_push"]) for name, servo in instance.servos.items()}
-        forces |= {str(each): float(each.record["force"]) for each in instance.devices if each.tag.kind == "thruster"}
+        forces |= {str(each): each.exerted_effort() for each in instance.devices}
         strongest = max(forces, key=lambda name: abs(forces[name]), default=None)
         if strongest and abs(forces[strongest]) > 1e3 * instance.blueprint.mass:
             return (

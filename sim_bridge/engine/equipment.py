@@ -2,81 +2,71 @@
 
 from collections import Counter
 
-from sim_bridge.actuators import ACTUATOR_TYPES
-from sim_bridge.common.errors import suggest
 from sim_bridge.common.topics import Topic
 from sim_bridge.common.validation import Raw
 from sim_bridge.description.devices import DeviceTag
 from sim_bridge.description.interfaces import Component
-from sim_bridge.plugin.device import Device, Frame, RobotContext
-from sim_bridge.sensors import SENSOR_TYPES, Sensor
+from sim_bridge.engine.catalog import CATALOG, built_in
+from sim_bridge.plugin import Device, Sensor
+from sim_bridge.plugin.mount import Frame, RobotContext
 
-STANDARD_INTERFACES = {
-    "imu": (
-        *(f"{quantity}.{axis}" for quantity in ("linear_acceleration", "angular_velocity") for axis in "xyz"),
-        *(f"magnetic_field.{axis}" for axis in "xyz"),
-        *(f"orientation.{axis}" for axis in "wxyz"),
-    ),
-    "force_torque": tuple(f"{quantity}.{axis}" for quantity in ("force", "torque") for axis in "xyz"),
-}
-"""The state interfaces that the stock broadcasters read, in the order of a sample's values."""
+_CAMERA_TYPES = ("sensor_msgs/Image", "sensor_msgs/CameraInfo")
 
 
-def build_devices(context: RobotContext) -> list[Device]:
+def build_devices(robot: RobotContext) -> list[Device]:
     """In the file's order."""
     devices, seen = [], Counter[tuple[str, str]]()
-    for tag in context.description.devices:
-        types = SENSOR_TYPES if tag.is_sensor else ACTUATOR_TYPES
-        if tag.kind not in types:
-            raise tag.place.error(f"'{tag.kind}' is not a type of sensor. {suggest(tag.kind, types)}")
+    for tag in robot.description.devices:
         seen[tag.kind, tag.link] += 1
-        devices.append(types[tag.kind](context, tag, f"({tag.kind} {seen[tag.kind, tag.link]} on {tag.link})"))
+        devices.append(CATALOG.build(robot, tag, f"({tag.kind} {seen[tag.kind, tag.link]} on {tag.link})"))
     return devices
 
 
-def control_sensors(context: RobotContext, devices: list[Device]) -> dict[str, Sensor]:
+def control_sensors(robot: RobotContext, devices: list[Device]) -> dict[str, Sensor]:
     """The sensor behind each `<ros2_control>` `<sensor>`: a device that the robot declares, or else a new one."""
+    kinds = [kind for kind in (*map(type, devices), *built_in().values()) if issubclass(kind, Sensor)]
     found = {}
-    for component in context.description.components("sensor"):
-        kind = next((kind for kind, names in STANDARD_INTERFACES.items() if {*names} & {*component.states}), None)
-        if unknown := [name for name in component.states if name not in STANDARD_INTERFACES.get(kind or "", ())]:
+    for component in robot.description.components("sensor"):
+        kind = max(kinds, key=lambda each: len({*each.state_interfaces} & {*component.states}))
+        if unknown := [name for name in component.states if name not in kind.state_interfaces]:
             text = f"sensor '{component.name}' has no model for {', '.join(unknown)}; each keeps its initial value."
-            context.notes.add("not_simulated", component.place, text)
-        if kind:
-            declared = [each for each in devices if isinstance(each, Sensor) and each.tag.kind == kind]
-            found[component.name] = _sensor_for(context, component, kind, declared)
+            robot.notes.add("not_simulated", component.place, text)
+        if len(unknown) < len(component.states):
+            found[component.name] = _sensor_for(robot, component, kind, [x for x in devices if isinstance(x, kind)])
     return found
 
 
-def _sensor_for(context: RobotContext, component: Component, kind: str, declared: list[Sensor]) -> Sensor:
-    description = context.description
+def _sensor_for(robot: RobotContext, component: Component, kind: type[Sensor], declared: list[Sensor]) -> Sensor:
+    description = robot.description
     names = (component.parameters.get("frame_id"), component.name, f"{component.name}_link")
     link = next((name for name in names if name in description.links), None)
     for sensor in declared:
-        if component.name == sensor.tag.gazebo_name or link == sensor.tag.link or (link is None and len(declared) == 1):
+        if component.name == sensor.tag.name or link == sensor.tag.link or (link is None and len(declared) == 1):
             return sensor
     if link is None:
-        moved = (joint.child for joint in description.joints.values() if joint.is_scalar and kind != "imu")
+        moved = (joint.child for joint in description.joints.values() if joint.is_scalar and kind.senses_a_joint)
         link = max(moved, key=lambda child: len(description.chains[child]), default=description.root)
         text = f"sensor '{component.name}' names no link, so it is on '{link}'. A frame_id <param> chooses another."
-        context.notes.add("repair", component.place, text)
-    tag = DeviceTag(kind, link, component.place, Raw.at(component.place, {}))
-    return SENSOR_TYPES[kind](context, tag, f"(ros2_control {component.name})")
+        robot.notes.add("repair", component.place, text)
+    tag = DeviceTag(kind.kind, link, component.place, Raw.at(component.place, {}))
+    built = CATALOG.build(robot, tag, f"(ros2_control {component.name})")
+    assert isinstance(built, Sensor)
+    return built
 
 
 def distinct_frames(devices: list[Device]) -> list[Frame]:
     """The frames that devices add. Several may share one that they agree on."""
     frames: dict[str, Frame] = {}
     for device in devices:
-        description = device.context.description
+        description = device.robot.description
         for frame in device.frames:
             first = frames.setdefault(frame.name, frame)
             (anchor, X_AL), (its_anchor, X_AK) = description.anchor(frame.link), description.anchor(first.link)
             if anchor != its_anchor or not (X_AL @ frame.X_LF).is_near(X_AK @ first.X_LF):
                 text = f"{device} names the frame '{frame.name}', which another sensor has at another pose."
-                if device.tag.gazebo_name is None:
+                if device.tag.name is None:
                     raise device.tag.place.error(f"{text} Give it a <frame_id> of its own.")
-                device.context.notes.add("warning", device.tag.place, text)
+                device.robot.notes.add("warning", device.tag.place, text)
     return list(frames.values())
 
 
@@ -90,18 +80,16 @@ def check_topics(topics: list[Topic], devices: list[Device]) -> None:
     for topic in topics:
         first = seen.setdefault(topic.name, topic)
         device, role = owners.get(id(topic), (None, ""))
-        is_shared = first.direction == "subscribe" and role == "further_command" and first.type == topic.type
+        is_shared = first.direction == "subscribe" and role.startswith("further_") and first.type == topic.type
         if first is topic or is_shared:
             continue
-        if device and device.tag.gazebo_name is not None:
-            if role != "info" or first.place != topic.place:
+        if device and device.tag.name is not None:
+            if (first.place, first.type) != (topic.place, topic.type):
                 text = f"{topic.owner} does not publish {topic.name}, which {first.owner} already has."
-                device.context.notes.add("warning", topic.place, text)
+                device.robot.notes.add("warning", topic.place, text)
             del device.topics[role]
             continue
-        advice = (
-            "such as color/image_raw and depth/image_raw" if "Image" in topic.type or role == "info" else "or links"
-        )
+        advice = "such as color/image_raw and depth/image_raw" if topic.type in _CAMERA_TYPES else "or links"
         raise topic.place.error(
             f"{topic.owner} and {first.owner} ({first.place}) would share {topic.name}. "
             f"Give them different topics, {advice}."

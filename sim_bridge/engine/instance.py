@@ -15,9 +15,10 @@ from sim_bridge.engine.servos import Servo
 from sim_bridge.formats.source import Request
 from sim_bridge.model.blueprint import Blueprint
 from sim_bridge.model.names import scoped
-from sim_bridge.plugin.device import Device, RobotContext
+from sim_bridge.physics.parts import Part
+from sim_bridge.plugin import Device, Sensor
+from sim_bridge.plugin.mount import RobotContext
 from sim_bridge.plugin.scene import Scene
-from sim_bridge.sensors import Sensor
 
 
 def is_object(description: Description) -> bool:
@@ -30,15 +31,14 @@ class Instance:
 
     scene: Scene
 
-    def __init__(self, request: Request, context: RobotContext, blueprint: Blueprint) -> None:
+    def __init__(self, request: Request, context: RobotContext, blueprint: Blueprint, servos: dict[str, Servo]) -> None:
         self.request, self.settings, self.context, self.blueprint = request, request.settings, context, blueprint
         self.name, self.namespace, self.description = context.name, context.namespace, context.description
+        self.notes = context.notes
         self.start = Pose.from_rpy(self.settings.xyz or (0, 0, 0), self.settings.rpy)
         self.joints = [name for name, joint in self.description.joints.items() if joint.is_scalar]
         self.overrides = {name: self.settings.joints.get(name, JointSettings()) for name in self.joints}
-        self.servos = {
-            name: Servo(self.name, design, self.description, self.settings) for name, design in blueprint.servos.items()
-        }
+        self.servos = servos
         for name, servo in self.servos.items():
             servo.tune(self.overrides[name])
         self.limp_joints = _limp_joints(self.description, self.servos)
@@ -51,17 +51,12 @@ class Instance:
         equipment.check_topics(self.all_topics(), self.devices)
 
     @property
-    def frame_prefix(self) -> str:
-        prefix = (self.namespace if self.settings.frame_prefix is None else self.settings.frame_prefix).lstrip("/")
-        return f"{prefix}/" if prefix[-1:].isalnum() else prefix
-
-    @property
     def tf_namespace(self) -> str:
         return self.namespace if self.settings.frame_prefix == "" else ""
 
     def frame(self, name: str) -> str:
         """A frame's name in TF."""
-        return name if name == "world" else self.frame_prefix + name
+        return self.context.frame(name)
 
     @property
     def sensors(self) -> list[Sensor]:
@@ -71,9 +66,10 @@ class Instance:
         """With the sensors that only ros2_control reads."""
         return list(dict.fromkeys([*self.devices, *self.control_sensors.values()]))
 
-    def parts(self) -> list[Any]:
+    def parts(self) -> list[Part]:
         """All that has a record in the loop."""
-        return [*self.servos.values(), *self.all_devices(), *filter(None, [self.host])]
+        of_devices = (part for device in self.all_devices() for part in device._parts)
+        return [*self.servos.values(), *of_devices, *filter(None, [self.host])]
 
     def all_topics(self) -> list[Topic]:
         return [*self.topics.values(), *(topic for device in self.devices for topic in device.topics.values())]
@@ -84,8 +80,12 @@ class Instance:
         found = [model.joint(scoped(self.name, name)) for name in self.joints]
         self.qpos_of = {name: int(joint.qposadr[0]) for name, joint in zip(self.joints, found, strict=True)}
         self.dof_of = {name: int(joint.dofadr[0]) for name, joint in zip(self.joints, found, strict=True)}
-        for part in self.parts():
-            part.bind(scene)
+        for servo in self.servos.values():
+            servo.bind(scene)
+        for device in self.all_devices():
+            device._enter(scene)
+        if self.host:
+            self.host.bind(scene)
 
     def body_id(self, link: str) -> int:
         return self.context.body_id(self.scene.model, link)
@@ -101,7 +101,7 @@ class Instance:
             self.servos[name].tune(settings)
             self.servos[name].bind(self.scene)
 
-    def reset(self, time_ns: int) -> None:
+    def reset(self) -> None:
         """Gives a robot that has MuJoCo's default state its own start."""
         place_root(self.scene, self.root, self.start)
         for name, position in self.blueprint.start.items():
@@ -109,7 +109,7 @@ class Instance:
         for name, servo in self.servos.items():
             servo.hold(self.blueprint.start[name])
         for device in self.all_devices():
-            device.reset(time_ns)
+            device._restart()
 
     def _own_topics(self) -> dict[str, Topic]:
         own, place, owner = f"/{topics.token(self.name)}", self.description.place, f"robot '{self.name}'"

@@ -48,7 +48,7 @@ def note_overlaps(scene: Scene, instances: Iterable[Instance]) -> None:
             geoms = data.contact.geom[depths.argmax()]
             names = " and ".join(f"'{model.body(model.geom_bodyid[geom]).name}'" for geom in geoms if geom >= 0)
             text = f"{names} start {depths.max():.2f} m inside each other, and will be pushed apart. Change xyz."
-            instance.context.notes.add("warning", instance.description.place, text)
+            instance.notes.add("warning", instance.description.place, text)
 
 
 def _depths(instance: Instance) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""An actuated joint: its MuJoCo actuators, its gains and its commands. The law is in stepping/servo.py."""
+"""An actuated joint: its MuJoCo actuators, its gains and its commands. The law is in physics/servo.py."""
 
 import math
 from collections.abc import Mapping
@@ -14,19 +14,18 @@ from sim_bridge.model.gains import ServoDesign
 from sim_bridge.model.names import actuator_name, scoped
 from sim_bridge.physics import servo
 from sim_bridge.physics.native import table
-from sim_bridge.plugin.device import fields_of
+from sim_bridge.physics.parts import Part
 from sim_bridge.plugin.scene import Scene
 
 
-class Servo:
+class Servo(Part):
     """`tune` must be called before it is added to a world."""
 
-    part_kind = "servos"
-
     def __init__(self, instance: str, design: ServoDesign, description: Description, settings: RobotSettings) -> None:
+        super().__init__(servo.KERNEL)
         joint = design.joint
         self.design = design
-        self.record = record = np.zeros((), servo.SERVO)
+        record = self.record
         record["lower"], record["upper"], record["max_velocity"] = joint.lower, joint.upper, joint.velocity
         record["inertia"] = design.inertia
         record["holds_when_idle"] = settings.hold_idle_joints
@@ -97,10 +96,6 @@ class Servo:
 
     def hold(self, position: float) -> None:
         """Forgets commands and motion."""
-        for view in self.state().values():
-            view[...] = 0
+        self.clear()
         self.command({})
         self.record["mode"], self.record["held_position"] = servo.HOLDING, position
-
-    def state(self) -> dict[str, np.ndarray]:
-        return fields_of(self.record, servo.SERVO_STATE)

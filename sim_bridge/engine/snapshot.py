@@ -1,25 +1,24 @@
 """Saves an engine's whole state, and goes on from a saved one."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+import mujoco
 import numpy as np
 
-from sim_bridge.actuators import SurfaceGripper
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.settings import JointSettings, RobotSettings
 from sim_bridge.engine import snapshot_file
 from sim_bridge.engine.building import build_instances
 from sim_bridge.engine.core import Engine
+from sim_bridge.engine.first_layout import first_layout
 from sim_bridge.engine.instance import Instance
 from sim_bridge.engine.snapshot_file import Header, SavedRobot
+from sim_bridge.engine.state_layout import Layout, Translation
 from sim_bridge.formats.source import Request
-from sim_bridge.plugin.scene import Scene
+from sim_bridge.plugin import Device, Sensor
 
-_MUJOCO_STATE = (
-    *("qpos", "qvel", "act", "history", "qacc_warmstart", "ctrl", "qfrc_applied", "xfrc_applied", "eq_active"),
-    *("mocap_pos", "mocap_quat", "userdata", "plugin_state"),
-)
 _NOT_STRUCTURAL = {"description", "name", "namespace", "xyz", "rpy", "package_paths", "xacro_args", "actuate", "joints"}
 """A robot that differs from a saved one only in these settings can take its state."""
 
@@ -36,39 +35,77 @@ def save(engine: Engine, path: Path) -> None:
         world_file=engine.world.place.file,
         robots=tuple(map(_saved, instances)),
     )
-    arrays = _physics_state(engine.scene) | _part_states(instances) | {"time": np.array(engine.scene.data.time)}
-    snapshot_file.write(path, header, arrays)
+    model, data = engine.scene.model, engine.scene.data
+    layout = Layout.of(model)
+    physics = {f"physics/{name}": getattr(data, name) for name in (*layout.shapes(), *engine.world.facts.state_sizes)}
+    parts = {f"{key}/{name}": view for key, _, views in _parts(instances) for name, view in views.items()}
+    snapshot_file.write(path, header, layout, physics | parts | {"time": np.array(data.time)})
 
 
 def restore(engine: Engine, path: Path) -> None:
-    """Robots that the snapshot lacks are deleted, and those that the engine lacks are spawned."""
+    """Robots that the snapshot lacks are deleted, and those that the engine lacks are spawned.
+
+    A joint, a device or a field that has no saved state, because it is new in this release, is as after a reset.
+    """
     place = Place(str(path))
-    header, arrays = snapshot_file.read(path)
+    header, layout, arrays = snapshot_file.read(path)
     _check_same_world(engine, header, place)
     instances = _cast(engine, header, place)
     is_same_cast = instances == list(engine.instances.values())
     scene = engine.scene if is_same_cast else engine.compile(instances)
-    _check_arrays(scene, instances, arrays, place)
+    present = Layout.of(scene.model)
+    saved_bodies = np.size(arrays.get("physics/xfrc_applied", ())) // 6
+    layout = layout or first_layout(header.robots, present, engine.world.facts.bodies, saved_bodies)
+    translation = Translation(layout, present)
+    _check_physics(layout, engine.world.facts.state_sizes, arrays, place)
+    _check_parts(instances, translation, arrays, place)
 
     engine.adopt(scene, instances)
     engine.run = engine.run.model_copy(update={"seed": header.seed})
+    mujoco.mj_resetData(scene.model, scene.data)
     engine.set_time(header.time_ns)
     for instance, saved in zip(instances, header.robots, strict=True):
         instance.start = Pose(np.array(saved.start_position), np.reshape(saved.start_rotation, (3, 3)))
-        instance.reset(header.time_ns)
+        instance.reset()
         for name in instance.joints:
             instance.override(name, saved.settings.joints.get(name, JointSettings()))
-        for sensor in instance.sensors:
-            sensor.reseed(header.seed)
-    for name, view in (_physics_state(scene) | _part_states(instances)).items():
-        if name.endswith("/values") and arrays[name].shape != view.shape:
-            _part_states(instances)[name.replace("/values", "/number")][...] = 0
+    _restore_physics(engine, translation, arrays)
+    for instance in instances:
+        for name, servo in instance.servos.items():
+            servo.hold(scene.data.qpos[instance.qpos_of[name]])
+    for key, device, views in _parts(instances):
+        saved_views = {name: arrays[f"{key}/{name}"] for name in views if f"{key}/{name}" in arrays}
+        if device:
+            _restore_device(device, views, saved_views, translation, header.seed)
         else:
-            view[...] = arrays[name]
-    scene.data.time = float(arrays["time"])
-    for device in (device for instance in instances for device in instance.all_devices()):
-        device.restored()
+            for name, values in saved_views.items():
+                views[name][...] = values
     engine.invalidate()
+
+
+def _restore_physics(engine: Engine, translation: Translation, arrays: dict[str, np.ndarray]) -> None:
+    data = engine.scene.data
+    physics = {name.removeprefix("physics/"): values for name, values in arrays.items() if name.startswith("physics/")}
+    translation.apply(physics, data)
+    for name, worlds_share in engine.world.facts.state_sizes.items():
+        size = physics[name].size if physics[name].shape == getattr(data, name).shape else worlds_share
+        getattr(data, name).flat[:size] = physics[name].flat[:size]
+    data.time = float(arrays["time"])
+    mujoco.mj_kinematics(engine.scene.model, data)
+
+
+def _restore_device(
+    device: Device, views: dict[str, np.ndarray], saved: dict[str, np.ndarray], translation: Translation, seed: int
+) -> None:
+    device._reseed(seed)
+    device.teleported()
+    if isinstance(device, Sensor):
+        fits = "values" in saved and saved["values"].shape == views["values"].shape
+        if not fits or (device.is_heavy and not translation.is_same):  # a sample of a model that was built otherwise
+            saved = {name: values for name, values in saved.items() if name not in ("values", "number")}
+    for name, values in saved.items():
+        views[name][...] = translation.bodies[int(values)] if name in device.saved_bodies else values
+    device._after_restore()
 
 
 def _saved(instance: Instance) -> SavedRobot:
@@ -87,17 +124,11 @@ def _saved(instance: Instance) -> SavedRobot:
     )
 
 
-def _physics_state(scene: Scene) -> dict[str, np.ndarray]:
-    return {f"physics/{name}": getattr(scene.data, name) for name in _MUJOCO_STATE}
-
-
-def _part_states(instances: list[Instance]) -> dict[str, np.ndarray]:
-    states: dict[str, np.ndarray] = {}
+def _parts(instances: list[Instance]) -> Iterator[tuple[str, Device | None, dict[str, np.ndarray]]]:
+    """For each servo and device: its key in a snapshot, the device, and views of its state."""
     for index, instance in enumerate(instances):
-        parts = {f"joint {name}": servo.state() for name, servo in instance.servos.items()}
-        parts |= {device.label: device.state() for device in instance.all_devices()}
-        states |= {f"{index}/{part}/{name}": view for part, views in parts.items() for name, view in views.items()}
-    return states
+        yield from ((f"{index}/joint {name}", None, servo.state()) for name, servo in instance.servos.items())
+        yield from ((f"{index}/{device.label}", device, device._snapshot_views()) for device in instance.all_devices())
 
 
 def _check_same_world(engine: Engine, header: Header, place: Place) -> None:
@@ -136,15 +167,33 @@ def _cast(engine: Engine, header: Header, place: Place) -> list[Instance]:
     return [found[saved.name] for saved in header.robots]
 
 
-def _check_arrays(scene: Scene, instances: list[Instance], arrays: dict[str, np.ndarray], place: Place) -> None:
+def _check_physics(layout: Layout, worlds_shares: dict[str, int], arrays: dict[str, np.ndarray], place: Place) -> None:
+    shapes = {f"physics/{name}": shape for name, shape in layout.shapes().items()} | {"time": ()}
+    for name, shape in shapes.items():
+        _check_array(name, arrays.get(name), np.zeros(shape), place)
+    for name, size in worlds_shares.items():
+        saved = arrays.get(f"physics/{name}", np.zeros(0))
+        like = np.zeros(saved.shape if saved.size >= size else size, bool if name == "eq_active" else float)
+        _check_array(f"physics/{name}", arrays.get(f"physics/{name}"), like, place)
+
+
+def _check_parts(
+    instances: list[Instance], translation: Translation, arrays: dict[str, np.ndarray], place: Place
+) -> None:
     """A sensor's newest sample may have any size: one that does not fit is dropped."""
-    for name, view in (_physics_state(scene) | _part_states(instances) | {"time": np.zeros(())}).items():
-        saved = arrays.get(name)
-        if saved is None or saved.dtype != view.dtype or (saved.shape != view.shape and not name.endswith("/values")):
-            raise place.error(f"it is damaged, or a robot's files have changed: '{name}' does not fit.")
-        if np.isinf(saved).any() or (np.isnan(saved).any() and not name.endswith("/command")):
-            raise place.error(f"it is damaged: '{name}' is not finite.")
-    for index, instance in enumerate(instances):
-        for gripper in (each for each in instance.devices if isinstance(each, SurfaceGripper)):
-            if not 0 <= arrays[f"{index}/{gripper.label}/body"] < scene.model.nbody:
-                raise place.error(f"it is damaged: {gripper} holds a body that does not exist.")
+    for key, device, views in _parts(instances):
+        for name, view in views.items():
+            if (saved := arrays.get(f"{key}/{name}")) is None:
+                continue
+            is_sample = isinstance(device, Sensor) and name == "values"
+            _check_array(f"{key}/{name}", saved, np.zeros(saved.shape, view.dtype) if is_sample else view, place)
+            if device and name in device.saved_bodies and int(saved) not in translation.bodies:
+                raise place.error(f"it is damaged: {device} holds a body that does not exist.")
+
+
+def _check_array(name: str, saved: np.ndarray | None, like: np.ndarray, place: Place) -> None:
+    """A joint's command is NaN where there is none."""
+    if saved is None or saved.dtype != like.dtype or saved.shape != like.shape:
+        raise place.error(f"it is damaged, or a robot's files have changed: '{name}' does not fit.")
+    if np.isinf(saved).any() or (np.isnan(saved).any() and not name.endswith("/command")):
+        raise place.error(f"it is damaged: '{name}' is not finite.")

@@ -1,4 +1,7 @@
-"""The snapshot format: a NumPy `.npz` archive of named arrays, one of which is a JSON header."""
+"""The snapshot format: a NumPy `.npz` archive of named arrays, one of which is a JSON header.
+
+Another is the JSON of a `Layout`, which the first release's snapshots lack.
+"""
 
 import json
 import zipfile
@@ -14,6 +17,7 @@ from sim_bridge.common.files import Place
 from sim_bridge.common.limits import MAX_SNAPSHOT_BYTES
 from sim_bridge.common.settings import RobotSettings, Seed
 from sim_bridge.common.validation import Number, Raw, Settings, Vector, counted
+from sim_bridge.engine.state_layout import Layout
 
 VERSION = 1
 _FORMAT = "sim_bridge snapshot"
@@ -25,6 +29,7 @@ class SavedRobot(Settings):
     name: Annotated[str, Field(min_length=1)]
     namespace: str
     urdf: str
+    """The description's text, in whichever format."""
     folder: Path
     settings: RobotSettings
     start_position: Vector
@@ -45,18 +50,19 @@ class Header(Settings):
     robots: tuple[SavedRobot, ...]
 
 
-def write(path: Path, header: Header, arrays: dict[str, np.ndarray]) -> None:
+def write(path: Path, header: Header, layout: Layout, arrays: dict[str, np.ndarray]) -> None:
     """The file is replaced whole or not at all."""
-    text = np.frombuffer(header.model_dump_json().encode(), np.uint8)
+    parts = {"header": header, "layout": layout}
+    texts = {name: np.frombuffer(part.model_dump_json().encode(), np.uint8) for name, part in parts.items()}
     try:
         with replacing(path) as file:
-            np.savez_compressed(file, header=text, **arrays)  # type: ignore[arg-type]
+            np.savez_compressed(file, **texts, **arrays)  # type: ignore[arg-type]
     except (OSError, ValueError) as error:
         raise SimBridgeError(f"{path}: cannot be written: {getattr(error, 'strerror', error)}.") from None
 
 
-def read(path: Path) -> tuple[Header, dict[str, np.ndarray]]:
-    """The checked header, and the other arrays unchecked."""
+def read(path: Path) -> tuple[Header, Layout | None, dict[str, np.ndarray]]:
+    """The checked header and layout, and the other arrays unchecked."""
     place = Place(str(path))
     try:
         with zipfile.ZipFile(path) as archive:
@@ -65,6 +71,7 @@ def read(path: Path) -> tuple[Header, dict[str, np.ndarray]]:
         with np.load(path) as members:
             arrays = {name: np.asarray(members[name]) for name in members}
         values = json.loads(arrays.pop("header").tobytes())
+        layout = json.loads(arrays.pop("layout").tobytes()) if "layout" in arrays else None
         kind, version = values["format"], values["version"]
     except SimBridgeError:
         raise
@@ -76,4 +83,4 @@ def read(path: Path) -> tuple[Header, dict[str, np.ndarray]]:
         raise place.error(
             f"this snapshot has version {version}, and this sim_bridge reads {VERSION}. Upgrade sim_bridge."
         )
-    return Raw.at(place, values).check(Header), arrays
+    return Raw.at(place, values).check(Header), None if layout is None else Raw.at(place, layout).check(Layout), arrays

@@ -10,16 +10,17 @@ from lxml import etree
 from sim_bridge.common.errors import suggest
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.packages import Packages
+from sim_bridge.description.devices import DeviceTag
 from sim_bridge.description.interfaces import ControlBlock
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.links import Link
 from sim_bridge.description.robot import Description
 from sim_bridge.description.tree import chains, with_direct_mimics
 from sim_bridge.formats import ros2_control
+from sim_bridge.formats.device_tags import Catalog, read_gazebo_sensors, read_isaac
 from sim_bridge.formats.elements import Element
-from sim_bridge.formats.gazebo import plugins, sensors
+from sim_bridge.formats.gazebo.plugins import GazeboPlugin, read_plugins
 from sim_bridge.formats.gazebo.sensors import MountedSensor
-from sim_bridge.formats.isaac import read_isaac
 from sim_bridge.formats.source import Request
 
 Named = TypeVar("Named", Link, Joint)
@@ -41,12 +42,18 @@ class Draft:
     """Values for those fields of `Description` that have a default."""
 
 
-def complete(draft: Draft, request: Request, notes: Notes) -> Description:
+def complete(draft: Draft, request: Request, notes: Notes, catalog: Catalog) -> Description:
     """Adds the devices and the interfaces, and checks that all parts fit together."""
     robot, links, joints = draft.element, draft.links, draft.joints
     chain_of = chains(links, joints, draft.structure.get("free_links", ()))
-    drive = plugins.read_plugins(draft.plugins, joints, notes)
-    devices = read_isaac(robot, notes) + sensors.read_sensors(draft.sensors, links, notes)
+    links = {name: links[name] for name in chain_of}
+    devices = [*read_isaac(robot, catalog, notes), *read_gazebo_sensors(draft.sensors, links, catalog, notes)]
+    unclaimed = []
+    for plugin in (GazeboPlugin(element, links, joints, notes) for element in draft.plugins):
+        if (tags := catalog.read_plugin(plugin)) is None:
+            unclaimed.append(plugin)
+        devices += tags or ()
+    drive = read_plugins(unclaimed)
     for tag in devices:
         if tag.link not in links:
             raise tag.place.error(
@@ -56,14 +63,17 @@ def complete(draft: Draft, request: Request, notes: Notes) -> Description:
     blocks = ros2_control.read_blocks(robot, joints, notes)
     joints = with_direct_mimics(ros2_control.with_mimic_parameters(joints, blocks), notes)
     _check_names(request, links, joints, blocks)
-    wheels = dict.fromkeys((*drive.left, *drive.right) if drive else (), ("velocity",))
-    blocks = ros2_control.add_block(robot, blocks, {**wheels, **request.settings.actuate})
+    wanted: dict[str, tuple[str, ...]] = dict.fromkeys((*drive.left, *drive.right) if drive else (), ("velocity",))
+    wanted |= _commanded_joints(devices, joints, catalog, notes)
+    for name, interfaces in request.settings.actuate.items():
+        wanted[name] = (*interfaces, *wanted.get(name, ()))
+    blocks = ros2_control.add_block(robot, blocks, wanted)
     return Description(
         name=robot.get("name") or Path(request.settings.description).name.partition(".")[0] or "robot",
         place=robot.place,
         text=etree.tostring(robot.node.getroottree().getroot(), encoding="unicode"),
         packages=draft.packages,
-        links={name: links[name] for name in chain_of},
+        links=links,
         joints=joints,
         above={joint.child: joint for joint in joints.values()},
         chains=chain_of,
@@ -80,6 +90,20 @@ def by_name(items: Iterable[Named], kind: str) -> dict[str, Named]:
         if found.setdefault(item.name, item) is not item:
             raise item.place.error(f"{kind} '{item.name}' is already defined at {found[item.name].place}. Rename one.")
     return found
+
+
+def _commanded_joints(
+    devices: list[DeviceTag], joints: dict[str, Joint], catalog: Catalog, notes: Notes
+) -> dict[str, tuple[str, ...]]:
+    usable = [name for name, joint in joints.items() if joint.is_scalar and not joint.mimic]
+    wanted: dict[str, tuple[str, ...]] = {}
+    for tag in devices:
+        for name, interfaces in catalog.commanded_joints(tag, notes).items():
+            if name not in usable:
+                text = f"{tag.kind} commands '{name}', which is not a moving joint that mimics none."
+                raise tag.place.error(f"{text} {suggest(name, usable)}")
+            wanted[name] = (*wanted.get(name, ()), *interfaces)
+    return wanted
 
 
 def _check_names(request: Request, links: Iterable[str], joints: dict[str, Joint], blocks: list[ControlBlock]) -> None:

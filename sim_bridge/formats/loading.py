@@ -13,6 +13,7 @@ from sim_bridge.common.packages import Packages
 from sim_bridge.common.settings import RobotSettings
 from sim_bridge.description.robot import Description
 from sim_bridge.description.world import WorldDescription
+from sim_bridge.formats.device_tags import Catalog
 from sim_bridge.formats.draft import complete
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.maps import is_map, read_map
@@ -27,22 +28,27 @@ from sim_bridge.formats.source import Request, read_xml
 from sim_bridge.formats.urdf.robot import read_robot
 
 
-def load(request: Request, notes: Notes) -> Description:
+def load(request: Request, notes: Notes, catalog: Catalog) -> Description:
     """A URDF or an SDFormat model. Raises SimBridgeError for a file that cannot be used."""
     top, packages = read_xml(request, notes)
     if top.tag == "robot":
-        return complete(read_robot(top, packages, notes), request, notes)
+        return complete(read_robot(top, packages, notes), request, notes, catalog)
     if top.tag != "sdf":
         raise top.place.error(f"the top element is <{top.tag}>, not <robot> or <sdf>, so this is no URDF or SDFormat.")
     if world := top.first("world"):
         raise world.place.error("this is a world, not a robot. Give it as the world.")
     _expand(top, packages, request, notes)
     scope = Scope(top.child("model"))
-    return complete(draft_of(scope, gather(scope, LinkReader(packages, notes)), packages), request, notes)
+    return complete(draft_of(scope, gather(scope, LinkReader(packages, notes)), packages), request, notes, catalog)
 
 
 def load_world(
-    path: Path | str, *, package_paths: Sequence[Path] = (), xacro_args: Mapping[str, str] | None = None, notes: Notes
+    path: Path | str,
+    *,
+    package_paths: Sequence[Path] = (),
+    xacro_args: Mapping[str, str] | None = None,
+    notes: Notes,
+    catalog: Catalog,
 ) -> WorldDescription | None:
     """An SDFormat world or a Nav2 map. None for an MJCF file. A file of SDFormat models is a world of only those."""
     if top_tag(path) == "mujoco":
@@ -59,7 +65,7 @@ def load_world(
         contents = list(top.all())
         world = top.add("world", name="default")
         world.node.extend(each.node for each in contents)
-    return read_world(world, packages, request, notes)
+    return read_world(world, packages, request, notes, catalog)
 
 
 def missing_fuel_uris(

@@ -1,170 +1,157 @@
-"""The order of a step.
+"""The order of a step, for one world and for each copy of a batch. It calls parts by phase, and knows none of them.
 
 Between steps, MuJoCo's first half (`mj_step1`) has already run on the present state. So poses, velocities and contacts
 all belong to the present time, and sensors stamp them with it.
 """
 
-import ctypes
-from pathlib import Path
+import functools
+from typing import Any
 
 import mujoco
+import numba
 
-from sim_bridge.common.jit import inline, kernel
-from sim_bridge.control import cycle
-from sim_bridge.devices.gripper import grip
-from sim_bridge.devices.imu import inertial
-from sim_bridge.physics import governor, schedule, servo, thrust
+from sim_bridge.common.jit import c_function, inline, kernel
+from sim_bridge.physics import governor
 from sim_bridge.physics.native import (
     ADDRESS,
     TABLE,
     Record,
     call,
-    copy,
     doubles,
-    entry,
     flags,
+    gather_spans,
     layout,
     longs,
     record_at,
+    scatter_spans,
 )
+from sim_bridge.physics.parts import PHASES, QUIET, RAISED
 from sim_bridge.physics.state import PHYSICS
 
-PART_KINDS = ("hosts", "servos", "thrusters", "grips", "imus", "captures")
+MUJOCO_FUNCTIONS = ("mj_step1", "mj_step2", "mj_getState", "mj_setState", "mjb_apply")
 WORLD = layout(
     ("physics", PHYSICS),
-    *((kind, TABLE) for kind in PART_KINDS),  # the addresses of the parts' records
+    ("entries", ADDRESS),  # rows of addresses: a function, its record, and its part's `is_off`
+    ("phase_starts", "i8", len(PHASES) + 1),  # the rows of each phase
     ("limp_dofs", TABLE),
-    *((name, ADDRESS) for name in ("model", "data", "step1", "step2", "get_state", "set_state")),
+    *((name, ADDRESS) for name in ("model", "data", "trap", "take_steps", *MUJOCO_FUNCTIONS)),
     ("saved_state", ADDRESS),  # from before the step
-    ("inputs", TABLE),  # (address, number of doubles) for qpos, qvel and whatever else a user may write to
+    ("saved_ns", "i8"),  # that state's time while a step is under way, else -1
+    ("forces", TABLE),  # spans of the applied forces
+    ("saved_forces", ADDRESS),  # as the user set them
+    ("has_added_forces", "?"),
+    ("inputs", TABLE),  # spans of qpos, qvel and whatever else a user may write to
     ("known_inputs", ADDRESS),  # their values when `mj_step1` last ran
     ("is_stale", "?"),  # set it after any other change that `mj_step1` depends on
+    ("has_raised", "?"),  # whether a part's function has
+    ("steps", "i8"),
+    ("outcome", "i8"),
 )
-FINISHED, WOKEN, DIVERGED = range(3)
-
-_WORLD_BYTES = WORLD.itemsize
-_LIBRARY = ctypes.CDLL(str(next(Path(mujoco.__file__).parent.glob("libmujoco.so*"))))
-_NAMES = {"step1": "mj_step1", "step2": "mj_step2", "get_state": "mj_getState", "set_state": "mj_setState"}
-FUNCTIONS = {field: ctypes.cast(_LIBRARY[name], ctypes.c_void_p).value for field, name in _NAMES.items()}
-"""The values of WORLD's fields for MuJoCo's functions."""
+FINISHED, WOKEN, DIVERGED, FATAL = range(4)
 SAVED_STATE = int(mujoco.mjtState.mjSTATE_FULLPHYSICS) | int(mujoco.mjtState.mjSTATE_WARMSTART)
+
+_CONTROL, _ACTUATE, _FORCE, _REVISE, _REACT, _SENSE, _REST = range(len(PHASES))
+_PHYSICS_OFFSET = WORLD.fields["physics"][1]  # type: ignore[index]
+
+
+@inline
+def _step(world: Record, location: int) -> int:
+    """The phases, in order:
+
+    control: controllers and devices give joints their commands
+    actuate: servos turn those into forces
+    force: devices add forces, which last for this step
+    revise: after integration. True has the step taken again, as when a joint has reached or left a limit
+    react: time has advanced, while poses are still the old ones and constraint forces those of the step
+    sense: poses, velocities and contacts belong to the new time
+    """
+    physics = world.physics
+    if governor.restrain(physics, world.limp_dofs):
+        call(world.mj_step1, (world.model, world.data))
+    wake = _run(world, location, _CONTROL)
+    wake |= _run(world, location, _ACTUATE)
+    world.has_added_forces = world.phase_starts[_FORCE + 1] > world.phase_starts[_FORCE]
+    if world.has_added_forces:
+        gather_spans(world.forces, world.saved_forces)
+        wake |= _run(world, location, _FORCE)
+    _integrate(world, location)
+    if world.has_added_forces:
+        scatter_spans(world.saved_forces, world.forces)
+        world.has_added_forces = False
+    if _has_diverged(physics):
+        return DIVERGED
+    physics.time_ns += physics.step_ns
+    wake |= _run(world, location, _REACT)
+    _catch_up(world)
+    world.saved_ns = -1
+    wake |= _run(world, location, _SENSE)
+    return WOKEN if wake or world.has_raised else FINISHED
+
+
+def _take_steps(_model: int, _data: int, _index: int, location: int) -> None:
+    """Has the form that `mjb_apply` asks for. In the phase `rest`, parts leave the model as Python should find it."""
+    world = record_at(location, WORLD)
+    if world.is_stale:
+        _catch_up(world)
+    for _ in range(world.steps):
+        world.outcome = _step(world, location)
+        if world.outcome != FINISHED:
+            break
+    if world.steps:
+        _run(world, location, _REST)
+
+
+@functools.cache
+def take_steps() -> Any:
+    """The compiled function whose address goes into a WORLD's `take_steps`."""
+    return c_function(_take_steps, numba.void(numba.int64, numba.int64, numba.int32, numba.int64))
+
+
+@inline
+def run_trapped(location: int, steps: int) -> int:
+    """Takes up to that many steps of the WORLD at an address. With 0, it only catches up with changes of state."""
+    world = record_at(location, WORLD)
+    world.is_stale = world.is_stale or _inputs_changed(world)
+    if not (steps or world.is_stale):
+        return FINISHED
+    world.steps, world.outcome, world.saved_ns = steps, FINISHED, -1
+    if call(world.mjb_apply, (world.trap, 0, 0, world.take_steps, location, 0)):
+        return FATAL
+    return int(world.outcome)
 
 
 @kernel
 def advance(location: int, steps: int) -> int:
-    """Takes up to that many steps of the WORLD at an address. With 0, it only catches up with changes of state."""
-    world = record_at(location, WORLD)
-    if world.is_stale or _inputs_changed(world):
-        _first_half(world)
-    outcome = FINISHED
-    for _ in range(steps):
-        if governor.restrain(world.physics, world.limp_dofs):
-            call(world.step1, (world.model, world.data))
-        wake = _before_step(world)
-        _second_half(world)
-        _withdraw_thrust(world)
-        if _has_diverged(world.physics):
-            outcome = DIVERGED
-            break
-        world.physics.time_ns += world.physics.step_ns
-        for index in range(world.grips.count):
-            wake |= grip.watch(world.physics, entry(world.grips, index, grip.GRIP))
-        _first_half(world)
-        if _after_step(world) | wake:
-            outcome = WOKEN
-            break
-    for index in range(world.servos.count if steps else 0):
-        servo.restore_nominal(world.physics, entry(world.servos, index, servo.SERVO))
-    return outcome
-
-
-@kernel
-def begin_copies(first: int, count: int) -> None:
-    """What comes before a step, for an array of WORLDs that somebody else steps."""
-    for index in range(count):
-        world = record_at(first + index * _WORLD_BYTES, WORLD)
-        governor.restrain(world.physics, world.limp_dofs)
-        _before_step(world)
-
-
-@kernel
-def revise_copies(first: int, count: int, attempt: int, pending: int) -> bool:
-    """Of the copies whose flag is set, leaves it so for those that must step again. Returns whether any must."""
-    any_pending = False
-    for index in range(count):
-        if flags(pending)[index]:
-            flags(pending)[index] = _revise(record_at(first + index * _WORLD_BYTES, WORLD), attempt)
-            any_pending |= flags(pending)[index] != 0
-    return any_pending
-
-
-@kernel
-def finish_copies(first: int, count: int, diverged: int) -> bool:
-    """What comes after it. Sets a flag for each copy that has diverged, and returns whether any has."""
-    any_diverged = False
-    for index in range(count):
-        world = record_at(first + index * _WORLD_BYTES, WORLD)
-        _withdraw_thrust(world)
-        flags(diverged)[index] = _has_diverged(world.physics)
-        any_diverged |= flags(diverged)[index] != 0
-        world.physics.time_ns += world.physics.step_ns
-        _after_step(world)
-    return any_diverged
+    """`run_trapped`, for Python."""
+    return run_trapped(location, steps)
 
 
 @inline
-def _before_step(world: Record) -> bool:
-    """Controllers, then the forces that follow from their commands. Returns whether Python must wake."""
-    wake = False
-    for index in range(world.hosts.count):
-        wake |= cycle.cycle(world.physics, longs(world.hosts.first)[index])
-    for index in range(world.servos.count):
-        servo.actuate(world.physics, entry(world.servos, index, servo.SERVO))
-    for index in range(world.thrusters.count):
-        thrust.fire(world.physics, entry(world.thrusters, index, thrust.THRUSTER))
-    return wake
+def _run(world: Record, location: int, phase: int) -> bool:
+    """Returns whether any function of the phase returned True."""
+    any_true = False
+    for row in range(world.phase_starts[phase], world.phase_starts[phase + 1]):
+        entry = longs(world.entries + 24 * row)
+        if not flags(entry[2])[0]:
+            result = call(entry[0], (location + _PHYSICS_OFFSET, entry[1]))
+            if result == RAISED:
+                flags(entry[2])[0], world.has_raised = 1, True
+            elif result != QUIET:
+                any_true = True
+    return any_true
 
 
 @inline
-def _second_half(world: Record) -> None:
-    """Integrates, and again for as long as a joint turns out to reach or leave a limit."""
-    physics, state = (world.model, world.data), (world.model, world.data, world.saved_state, SAVED_STATE)
-    call(world.get_state, state)
-    call(world.step2, physics)
-    attempt = 0
-    while _revise(world, attempt):
-        call(world.set_state, state)
-        call(world.step1, physics)
-        call(world.step2, physics)
-        attempt += 1
-
-
-@inline
-def _revise(world: Record, attempt: int) -> bool:
-    is_revised = False
-    for index in range(world.servos.count):
-        is_revised |= servo.revise(world.physics, entry(world.servos, index, servo.SERVO), attempt)
-    return is_revised
-
-
-@inline
-def _withdraw_thrust(world: Record) -> None:
-    """Leaves `xfrc_applied` as the user set it."""
-    for index in range(world.thrusters.count - 1, -1, -1):
-        thrust.withdraw(world.physics, entry(world.thrusters, index, thrust.THRUSTER))
-
-
-@inline
-def _after_step(world: Record) -> bool:
-    """Measurements of the new state. Returns whether Python must wake."""
-    wake = False
-    for index in range(world.servos.count):
-        servo.measure_effort(world.physics, entry(world.servos, index, servo.SERVO))
-    for index in range(world.imus.count):
-        wake |= inertial.sense(world.physics, entry(world.imus, index, inertial.IMU))
-    for index in range(world.captures.count):
-        wake |= schedule.capture(world.physics, entry(world.captures, index, schedule.CAPTURE))
-    return wake
+def _integrate(world: Record, location: int) -> None:
+    pair, state = (world.model, world.data), (world.model, world.data, world.saved_state, SAVED_STATE)
+    call(world.mj_getState, state)
+    world.saved_ns, world.physics.attempt = world.physics.time_ns, 0
+    call(world.mj_step2, pair)
+    while _run(world, location, _REVISE):
+        call(world.mj_setState, state)
+        call(world.mj_step1, pair)
+        call(world.mj_step2, pair)
+        world.physics.attempt += 1
 
 
 @inline
@@ -177,12 +164,9 @@ def _has_diverged(physics: Record) -> bool:
 
 
 @inline
-def _first_half(world: Record) -> None:
-    call(world.step1, (world.model, world.data))
-    inputs, known = longs(world.inputs.first), world.known_inputs
-    for index in range(world.inputs.count):
-        copy(inputs[2 * index], inputs[2 * index + 1], known)
-        known += 8 * inputs[2 * index + 1]
+def _catch_up(world: Record) -> None:
+    call(world.mj_step1, (world.model, world.data))
+    gather_spans(world.inputs, world.known_inputs)
     world.is_stale = False
 
 

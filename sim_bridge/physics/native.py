@@ -31,6 +31,11 @@ def table(array: np.ndarray) -> tuple[int, int]:
     return address(array), len(array)
 
 
+def spans(arrays: list[np.ndarray]) -> np.ndarray:
+    """The address and the size of each array of doubles, for `gather_spans` and `scatter_spans`."""
+    return np.array([(address(each), each.size) for each in arrays], np.int64).reshape(-1, 2)
+
+
 @intrinsic
 def record_at(_: Any, location: Any, dtype: Any) -> Any:
     """The record of that dtype at an address."""
@@ -78,3 +83,21 @@ def copy(source: int, count: int, target: int) -> None:
     """Copies doubles."""
     for index in range(count):
         doubles(target)[index] = doubles(source)[index]
+
+
+@inline
+def gather_spans(sources: Record, target: int) -> None:
+    """Copies the arrays of a TABLE of `spans` to one address, end to end."""
+    rows = longs(sources.first)
+    for index in range(sources.count):
+        copy(rows[2 * index], rows[2 * index + 1], target)
+        target += 8 * rows[2 * index + 1]
+
+
+@inline
+def scatter_spans(source: int, targets: Record) -> None:
+    """Undoes `gather_spans`."""
+    rows = longs(targets.first)
+    for index in range(targets.count):
+        copy(source, rows[2 * index + 1], rows[2 * index])
+        source += 8 * rows[2 * index + 1]

@@ -3,7 +3,8 @@
 import math
 
 from sim_bridge.common.jit import inline
-from sim_bridge.physics.native import ADDRESS, TABLE, Record, copy, doubles, layout, longs
+from sim_bridge.physics.native import ADDRESS, TABLE, Record, doubles, gather_spans, layout
+from sim_bridge.physics.parts import StepKernel
 
 SCHEDULE = layout(
     ("rate_hz", "f8"),
@@ -13,13 +14,6 @@ SCHEDULE = layout(
     ("wakes", "?"),  # whether a sample ends the compiled loop, so that Python sees every one
 )
 
-CAPTURE = layout(
-    ("schedule", SCHEDULE),
-    ("sources", TABLE),  # (address, number of doubles), copied one after another to `target`
-    ("target", ADDRESS),
-    ("trail", TABLE),  # a ring of the site's poses, one for each step
-    ("site", "i8"),
-)
 TRAIL_ROW = 12
 """A position and a rotation matrix."""
 
@@ -58,8 +52,11 @@ def take_if_due(schedule: Record, time_ns: int) -> bool:
     return True
 
 
-@inline
-def capture(physics: Record, part: Record) -> bool:
+def _tick(physics: Record, timer: Record) -> bool:
+    return take_if_due(timer, physics.time_ns)
+
+
+def _capture(physics: Record, part: Record) -> bool:
     """Extends the trail, and copies the sources if a sample is due. Returns whether Python must wake."""
     if part.trail.count:
         row = doubles(part.trail.first + 8 * TRAIL_ROW * (physics.time_ns // physics.step_ns % part.trail.count))
@@ -69,8 +66,23 @@ def capture(physics: Record, part: Record) -> bool:
             row[3 + index] = doubles(physics.site_xmat)[9 * part.site + index]
     if not take_if_due(part.schedule, physics.time_ns):
         return False
-    sources, target = longs(part.sources.first), part.target
-    for index in range(part.sources.count):
-        copy(sources[2 * index], sources[2 * index + 1], target)
-        target += 8 * sources[2 * index + 1]
+    gather_spans(part.sources, part.target)
     return bool(part.schedule.wakes)
+
+
+CAPTURE = StepKernel(
+    constants=[
+        ("schedule", SCHEDULE),
+        ("sources", TABLE),  # spans, copied one after another to `target`
+        ("target", ADDRESS),
+        ("trail", TABLE),  # a ring of the site's poses, one for each step
+        ("site", "i8"),
+    ],
+    sense=_capture,
+)
+TIMER = StepKernel(
+    state=[("due_ns", "i8"), ("number", "i8"), ("taken_ns", "i8")],
+    constants=[("rate_hz", "f8")],
+    sense=_tick,
+)
+"""Wakes Python at a rate."""

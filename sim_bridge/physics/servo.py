@@ -14,7 +14,8 @@ import math
 import mujoco
 
 from sim_bridge.common.jit import inline
-from sim_bridge.physics.native import TABLE, Record, doubles, flags, ints, layout
+from sim_bridge.physics.native import TABLE, Record, doubles, flags, ints
+from sim_bridge.physics.parts import StepKernel
 from sim_bridge.physics.vectors import cross, dot, plus, vector
 
 COMMANDS = ("position", "velocity", "effort", "acceleration", "kp", "kd")
@@ -24,7 +25,7 @@ _SERVO, _FULL_EFFORT, _FULL_SPEED = range(3)
 """The pieces. The last two have the sign of their limit."""
 NEVER = 2**62
 
-SERVO_STATE = (
+_STATE = (
     ("command", "f8", len(COMMANDS)),  # NaN where unclaimed
     ("expires_ns", "i8"),
     ("mode", "i8"),
@@ -35,8 +36,7 @@ SERVO_STATE = (
     ("effort", "f8"),  # applied during the last step
     ("velocity_change", "f8"),  # during the last step
 )
-SERVO = layout(
-    *SERVO_STATE,
+_CONSTANTS = (
     *((name, "f8") for name in ("kp", "kv", "servo_kv", "inertia")),
     *((name, "f8") for name in ("lower", "upper", "max_velocity", "min_effort", "max_effort")),
     ("holds_when_idle", "?"),
@@ -69,10 +69,10 @@ def _clamp(value: float, lowest: float, highest: float) -> float:
 
 
 @inline
-def _gravity_effort(physics: Record, drive: Record) -> float:
+def _gravity_effort(physics: Record, servo: Record) -> float:
     """What holds up the links beyond the joint and beyond its followers."""
-    total, gravity, carried = 0.0, vector(physics.gravity, 0), doubles(drive.carried.first)
-    for index in range(drive.carried.count):
+    total, gravity, carried = 0.0, vector(physics.gravity, 0), doubles(servo.carried.first)
+    for index in range(servo.carried.count):
         joint = int(carried[2 * index])
         body = ints(physics.jnt_bodyid)[joint]
         pull = gravity
@@ -84,150 +84,156 @@ def _gravity_effort(physics: Record, drive: Record) -> float:
 
 
 @inline
-def _settle(drive: Record, position: float, velocity: float, forward: float, step_ns: int) -> None:
+def _settle(servo: Record, position: float, velocity: float, forward: float, step_ns: int) -> None:
     """An idle joint brakes, then holds the place where its spring gives the effort that it already applies."""
-    if drive.mode == HOLDING:
+    if servo.mode == HOLDING:
         return
-    drive.braked_ns = drive.braked_ns + step_ns if drive.mode == BRAKING and drive.piece == _SERVO else 0
-    is_steady = abs(drive.velocity_change) < _STEADY * step_ns / 1e9
-    was_still = drive.mode == POSITIONING and abs(velocity) < _AT_REST
-    has_stopped = (is_steady and (was_still or drive.braked_ns > 0)) or drive.braked_ns > _LONGEST_BRAKING_NS
-    drive.mode = HOLDING if has_stopped else BRAKING
-    drive.held_position = position + ((drive.effort - forward) / drive.kp if drive.kp > 0 else 0.0)
+    servo.braked_ns = servo.braked_ns + step_ns if servo.mode == BRAKING and servo.piece == _SERVO else 0
+    is_steady = abs(servo.velocity_change) < _STEADY * step_ns / 1e9
+    was_still = servo.mode == POSITIONING and abs(velocity) < _AT_REST
+    has_stopped = (is_steady and (was_still or servo.braked_ns > 0)) or servo.braked_ns > _LONGEST_BRAKING_NS
+    servo.mode = HOLDING if has_stopped else BRAKING
+    servo.held_position = position + ((servo.effort - forward) / servo.kp if servo.kp > 0 else 0.0)
 
 
 @inline
-def _saturation(drive: Record, effort: float) -> int:
+def _saturation(servo: Record, effort: float) -> int:
     """The piece for a joint that wants to apply this effort."""
-    if effort > drive.max_effort * (1 + _EFFORT_TOLERANCE):
+    if effort > servo.max_effort * (1 + _EFFORT_TOLERANCE):
         return _FULL_EFFORT
-    return -_FULL_EFFORT if effort < drive.min_effort * (1 + _EFFORT_TOLERANCE) else _SERVO
+    return -_FULL_EFFORT if effort < servo.min_effort * (1 + _EFFORT_TOLERANCE) else _SERVO
 
 
 @inline
-def _write(physics: Record, drive: Record) -> None:
+def _write(physics: Record, servo: Record) -> None:
     """Gives MuJoCo the present piece."""
-    push, damping = drive.push, drive.damping
-    if abs(drive.piece) == _FULL_EFFORT:
-        push, damping = drive.max_effort if drive.piece > 0 else drive.min_effort, 0.0
-    elif drive.piece:
+    push, damping = servo.push, servo.damping
+    if abs(servo.piece) == _FULL_EFFORT:
+        push, damping = servo.max_effort if servo.piece > 0 else servo.min_effort, 0.0
+    elif servo.piece:
         # A velocity servo so stiff that neither inertia nor the whole effort moves it by a thousandth.
-        reach = drive.max_effort - drive.min_effort if math.isfinite(drive.max_effort) else 0.0
-        damping = 1e4 * max(drive.inertia * 1e9 / physics.step_ns, reach / drive.max_velocity)
-        push = damping * (math.copysign(drive.max_velocity, drive.piece) - drive.start_velocity)
-    drive.piece_push, drive.piece_damping = push, damping
+        reach = servo.max_effort - servo.min_effort if math.isfinite(servo.max_effort) else 0.0
+        damping = 1e4 * max(servo.inertia * 1e9 / physics.step_ns, reach / servo.max_velocity)
+        push = damping * (math.copysign(servo.max_velocity, servo.piece) - servo.start_velocity)
+    servo.piece_push, servo.piece_damping = push, damping
     for kind in range(3):
-        actuator = drive.actuators[kind]
+        actuator = servo.actuators[kind]
         if actuator >= 0:
             bias = doubles(physics.actuator_biasprm + 8 * _PARAMETERS * actuator)
-            bias[0] = bias[1] = bias[2] = doubles(physics.ctrl)[drive.controls[kind]] = 0.0
+            bias[0] = bias[1] = bias[2] = doubles(physics.ctrl)[servo.controls[kind]] = 0.0
             flags(physics.actuator_forcelimited)[actuator] = 0  # MuJoCo would clamp the push, and not the force
-            if kind == drive.lead:
+            if kind == servo.lead:
                 gain = doubles(physics.actuator_gainprm)[_PARAMETERS * actuator]
-                doubles(physics.ctrl)[drive.controls[kind]] = drive.control
-                bias[0], bias[2] = push + damping * drive.start_velocity - gain * drive.control, -damping
+                doubles(physics.ctrl)[servo.controls[kind]] = servo.control
+                bias[0], bias[2] = push + damping * servo.start_velocity - gain * servo.control, -damping
 
 
 @inline
-def revise(physics: Record, drive: Record, attempt: int) -> bool:
+def revise(physics: Record, servo: Record) -> bool:
     """Looks at the result of a step. If that is off the joint's piece, takes the next one that way and returns True."""
-    velocity = doubles(physics.qvel)[drive.dof]
-    change = velocity - drive.start_velocity
-    applied, wanted = drive.piece_push - drive.piece_damping * change, drive.push - drive.damping * change
-    side, piece = 1 if drive.piece > 0 else -1, _saturation(drive, applied)
-    if piece == _SERVO and attempt >= _FREE_ATTEMPTS:
+    velocity = doubles(physics.qvel)[servo.dof]
+    change = velocity - servo.start_velocity
+    applied, wanted = servo.piece_push - servo.piece_damping * change, servo.push - servo.damping * change
+    side, piece = 1 if servo.piece > 0 else -1, _saturation(servo, applied)
+    if piece == _SERVO and physics.attempt >= _FREE_ATTEMPTS:
         return False
     if piece == _SERVO:
-        is_speeding = abs(velocity) > drive.max_velocity * (1 + _SPEED_TOLERANCE) and drive.mode != LIMP
+        is_speeding = abs(velocity) > servo.max_velocity * (1 + _SPEED_TOLERANCE) and servo.mode != LIMP
         speeding = (_FULL_SPEED if velocity > 0 else -_FULL_SPEED) if is_speeding else _SERVO
-        if drive.piece == _SERVO:
+        if servo.piece == _SERVO:
             piece = speeding
-        elif abs(drive.piece) == _FULL_SPEED:
-            piece = drive.piece if side * (wanted - applied) >= 0 else _SERVO
-        elif side * velocity < -drive.max_velocity:
-            piece = drive.piece
+        elif abs(servo.piece) == _FULL_SPEED:
+            piece = servo.piece if side * (wanted - applied) >= 0 else _SERVO
+        elif side * velocity < -servo.max_velocity:
+            piece = servo.piece
         else:
-            piece = (speeding or drive.piece) if side * (wanted - applied) >= 0 else _SERVO
-    if piece == drive.piece:
+            piece = (speeding or servo.piece) if side * (wanted - applied) >= 0 else _SERVO
+    if piece == servo.piece:
         return False
-    drive.piece = piece
-    _write(physics, drive)
+    servo.piece = piece
+    _write(physics, servo)
     return True
 
 
 @inline
-def actuate(physics: Record, drive: Record) -> None:
+def actuate(physics: Record, servo: Record) -> None:
     """Sets the force for the coming step."""
-    command, h = drive.command, physics.step_ns / 1e9
-    if physics.time_ns >= drive.expires_ns:
-        drive.expires_ns = NEVER
+    command, h = servo.command, physics.step_ns / 1e9
+    if physics.time_ns >= servo.expires_ns:
+        servo.expires_ns = NEVER
         for index in range(len(COMMANDS)):
             command[index] = math.nan
-    q, v = doubles(physics.qpos)[drive.qpos], doubles(physics.qvel)[drive.dof]
+    q, v = doubles(physics.qpos)[servo.qpos], doubles(physics.qvel)[servo.dof]
     has_position, has_velocity = not math.isnan(command[POSITION]), not math.isnan(command[VELOCITY])
     has_effort, has_acceleration = not math.isnan(command[EFFORT]), not math.isnan(command[ACCELERATION])
 
-    forward = command[EFFORT] if has_effort else _gravity_effort(physics, drive)
-    goal = _clamp(command[POSITION], drive.lower, drive.upper) if has_position else q
-    speed = _clamp(command[VELOCITY], -drive.max_velocity, drive.max_velocity) if has_velocity else 0.0
-    kp = drive.kp if has_position else 0.0
-    kv = drive.kv if has_position else drive.servo_kv if has_velocity else 0.0
+    forward = command[EFFORT] if has_effort else _gravity_effort(physics, servo)
+    goal = _clamp(command[POSITION], servo.lower, servo.upper) if has_position else q
+    speed = _clamp(command[VELOCITY], -servo.max_velocity, servo.max_velocity) if has_velocity else 0.0
+    kp = servo.kp if has_position else 0.0
+    kv = servo.kv if has_position else servo.servo_kv if has_velocity else 0.0
     if has_acceleration and not (has_position or has_velocity):
-        speed = _clamp(drive.ramped_velocity + h * command[ACCELERATION], -drive.max_velocity, drive.max_velocity)
-        kv, drive.ramped_velocity = drive.servo_kv, speed
+        speed = _clamp(servo.ramped_velocity + h * command[ACCELERATION], -servo.max_velocity, servo.max_velocity)
+        kv, servo.ramped_velocity = servo.servo_kv, speed
     else:
-        forward += drive.inertia * command[ACCELERATION] if has_acceleration else 0.0
-        drive.ramped_velocity = v
+        forward += servo.inertia * command[ACCELERATION] if has_acceleration else 0.0
+        servo.ramped_velocity = v
 
     is_idle = not (has_position or has_velocity or has_effort or has_acceleration)
     if is_idle:
-        _settle(drive, q, v, forward, physics.step_ns)
-        has_position = drive.mode == HOLDING
-        goal, kp, kv = (drive.held_position, drive.kp, drive.kv) if has_position else (q, 0.0, drive.servo_kv)
+        _settle(servo, q, v, forward, physics.step_ns)
+        has_position = servo.mode == HOLDING
+        goal, kp, kv = (servo.held_position, servo.kp, servo.kv) if has_position else (q, 0.0, servo.servo_kv)
     else:
-        drive.mode = POSITIONING if has_position else MOVING
+        servo.mode = POSITIONING if has_position else MOVING
         if has_position and command[KP] >= 0:
             kp = command[KP]
         if command[KD] >= 0:
             kv = command[KD]
     if kv > 0 and not has_position:
         # A velocity command stops at a position limit, and does not lean on it with the servo's whole force.
-        speed = _clamp(speed, min((drive.lower - q) / h, 0.0), max((drive.upper - q) / h, 0.0))
+        speed = _clamp(speed, min((servo.lower - q) / h, 0.0), max((servo.upper - q) / h, 0.0))
 
-    drive.push, drive.damping = kp * (goal - q - h * v) + kv * (speed - v) + forward, kv + h * kp
-    drive.start_velocity = v
-    if is_idle and not drive.holds_when_idle:
-        drive.mode, drive.piece, drive.push, drive.damping = LIMP, _SERVO, 0.0, 0.0
-    elif drive.piece == _SERVO and abs(drive.push) > _ABSURD_CHANGE * drive.damping:
-        drive.piece = _saturation(drive, drive.push)
-    elif math.isinf(drive.max_effort if abs(drive.piece) == _FULL_EFFORT else drive.max_velocity):
-        drive.piece = _SERVO
+    servo.push, servo.damping = kp * (goal - q - h * v) + kv * (speed - v) + forward, kv + h * kp
+    servo.start_velocity = v
+    if is_idle and not servo.holds_when_idle:
+        servo.mode, servo.piece, servo.push, servo.damping = LIMP, _SERVO, 0.0, 0.0
+    elif servo.piece == _SERVO and abs(servo.push) > _ABSURD_CHANGE * servo.damping:
+        servo.piece = _saturation(servo, servo.push)
+    elif math.isinf(servo.max_effort if abs(servo.piece) == _FULL_EFFORT else servo.max_velocity):
+        servo.piece = _SERVO
 
     lead = POSITION if has_position else EFFORT if has_effort and not has_velocity else VELOCITY
-    drive.control = goal if lead == POSITION else speed if lead == VELOCITY else forward
-    if drive.actuators[lead] < 0:
-        lead = POSITION if drive.actuators[POSITION] >= 0 else VELOCITY if drive.actuators[VELOCITY] >= 0 else EFFORT
-        drive.control = 0.0
-    drive.lead = lead
-    _write(physics, drive)
+    servo.control = goal if lead == POSITION else speed if lead == VELOCITY else forward
+    if servo.actuators[lead] < 0:
+        lead = POSITION if servo.actuators[POSITION] >= 0 else VELOCITY if servo.actuators[VELOCITY] >= 0 else EFFORT
+        servo.control = 0.0
+    servo.lead = lead
+    _write(physics, servo)
 
 
 @inline
-def measure_effort(physics: Record, drive: Record) -> None:
+def measure_effort(physics: Record, servo: Record) -> None:
     """Records what the step that has just ended applied. MuJoCo's own figures leave out the damping of Δv."""
-    drive.velocity_change = doubles(physics.qvel)[drive.dof] - drive.start_velocity
-    drive.effort = drive.piece_push - drive.piece_damping * drive.velocity_change
-    doubles(physics.actuator_force)[drive.outputs[drive.lead]] = drive.effort
-    doubles(physics.qfrc_actuator)[drive.dof] = drive.effort
+    servo.velocity_change = doubles(physics.qvel)[servo.dof] - servo.start_velocity
+    servo.effort = servo.piece_push - servo.piece_damping * servo.velocity_change
+    doubles(physics.actuator_force)[servo.outputs[servo.lead]] = servo.effort
+    doubles(physics.qfrc_actuator)[servo.dof] = servo.effort
 
 
 @inline
-def restore_nominal(physics: Record, drive: Record) -> None:
+def restore_nominal(physics: Record, servo: Record) -> None:
     """Gives the actuators the bias and the limit of plain MuJoCo position, velocity and motor actuators."""
     for kind in range(3):
-        if drive.actuators[kind] >= 0:
-            bias = doubles(physics.actuator_biasprm + 8 * _PARAMETERS * drive.actuators[kind])
-            flags(physics.actuator_forcelimited)[drive.actuators[kind]] = math.isfinite(drive.max_effort)
+        if servo.actuators[kind] >= 0:
+            bias = doubles(physics.actuator_biasprm + 8 * _PARAMETERS * servo.actuators[kind])
+            flags(physics.actuator_forcelimited)[servo.actuators[kind]] = math.isfinite(servo.max_effort)
             bias[0] = 0.0
-            bias[1] = -drive.kp if kind == POSITION else 0.0
-            bias[2] = -drive.kv if kind == POSITION else -drive.servo_kv if kind == VELOCITY else 0.0
+            bias[1] = -servo.kp if kind == POSITION else 0.0
+            bias[2] = -servo.kv if kind == POSITION else -servo.servo_kv if kind == VELOCITY else 0.0
+
+
+KERNEL = StepKernel(
+    state=_STATE, constants=_CONSTANTS, actuate=actuate, revise=revise, sense=measure_effort, rest=restore_nominal
+)
+SERVO = KERNEL.layout

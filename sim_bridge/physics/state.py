@@ -1,31 +1,46 @@
-"""The record through which kernels see one MjModel and MjData."""
+"""The record through which kernels see one MjModel and MjData. An array's field holds its address."""
 
 import mujoco
 import numpy as np
 
 from sim_bridge.physics.native import ADDRESS, Record, address, layout
 
-DATA_ARRAYS = (
-    *("qpos", "qvel", "qacc", "ctrl", "xfrc_applied", "eq_active", "sensordata", "xpos", "xquat", "xipos", "xmat"),
+_DATA_ARRAYS = (
+    *(
+        "qpos",
+        "qvel",
+        "qacc",
+        "ctrl",
+        "xfrc_applied",
+        "qfrc_applied",
+        "eq_active",
+        "sensordata",
+        "xpos",
+        "xquat",
+        "xipos",
+        "xmat",
+    ),
     *("xanchor", "xaxis", "subtree_com", "cdof", "cdof_dot", "cvel", "site_xpos", "site_xmat"),
     *("actuator_force", "qfrc_actuator"),
 )
-STEERED_ARRAYS = ("actuator_biasprm", "actuator_forcelimited")
-"""Those of the model that kernels write to."""
-_MODEL_ARRAYS = (*STEERED_ARRAYS, "actuator_gainprm", "body_subtreemass", "jnt_bodyid", "jnt_type", "dof_parentid")
+_MODEL_ARRAYS = (
+    *("actuator_biasprm", "actuator_forcelimited", "actuator_gainprm"),
+    *("body_mass", "body_subtreemass", "body_rootid", "jnt_bodyid", "jnt_type", "dof_parentid"),
+)
 
 PHYSICS = layout(
     ("time_ns", "i8"),
     ("step_ns", "i8"),
+    ("attempt", "i8"),  # how often the present step has been taken again
     ("nv", "i8"),
     ("nq", "i8"),
-    *((name, ADDRESS) for name in ("gravity", *DATA_ARRAYS, *_MODEL_ARRAYS)),
+    *((name, ADDRESS) for name in ("gravity", *_DATA_ARRAYS, *_MODEL_ARRAYS)),
 )
 
 
 def bind_physics(physics: Record, model: mujoco.MjModel, data: mujoco.MjData) -> None:
     """Points the record at these two."""
     physics["nq"], physics["nv"], physics["gravity"] = model.nq, model.nv, address(model.opt.gravity)
-    for owner, names in ((data, DATA_ARRAYS), (model, _MODEL_ARRAYS)):
+    for owner, names in ((data, _DATA_ARRAYS), (model, _MODEL_ARRAYS)):
         for name in names:
             physics[name] = address(np.asarray(getattr(owner, name)))

@@ -1,115 +1,291 @@
-"""What sensors, grippers and thrusters have in common: a link, topics, frames and a record in the stepping loop."""
+"""The base of every sensor, actuator and force.
 
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
+Members that start with an underscore are the engine's side of a device, and no part of the plugin interface.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import mujoco
 import numpy as np
 
-from sim_bridge.common import topics
+from sim_bridge.common import array_cache, topics
+from sim_bridge.common.errors import PluginError
 from sim_bridge.common.frames import Pose
-from sim_bridge.common.notes import Notes
-from sim_bridge.common.settings import Renderer
+from sim_bridge.common.notes import Kind
 from sim_bridge.common.topics import Topic
 from sim_bridge.common.validation import Settings
 from sim_bridge.description.devices import DeviceTag
-from sim_bridge.description.robot import Description
+from sim_bridge.formats.gazebo.plugins import GazeboPlugin
+from sim_bridge.formats.gazebo.sensors import GazeboSensor
 from sim_bridge.model.names import body_name, scoped
+from sim_bridge.model.shapes import HIDDEN_GROUP
+from sim_bridge.physics import forces, schedule
 from sim_bridge.physics.native import Record
+from sim_bridge.physics.parts import Part, StepKernel
+from sim_bridge.plugin.messages import Fields, StateOutlet, Template
+from sim_bridge.plugin.mount import Frame, Mount
 from sim_bridge.plugin.scene import Scene
 
 
-@dataclass(frozen=True)
-class RobotContext:
-    """The robot that a device is being added to, and the run that it is in."""
+class Device:
+    """A constructor declares all that the device has: kernels, topics, and additions to the robot's spec.
 
-    name: str
-    namespace: str
-    description: Description
-    spec: mujoco.MjSpec
-    notes: Notes
-    seed: int
-    step_ns: int
-    renderer: Renderer
+    Every other method that a subclass may override does nothing by default.
+    """
 
-    def body_id(self, model: mujoco.MjModel, link: str) -> int:
-        return int(model.body(scoped(self.name, body_name(link))).id)
+    kind: ClassVar[str]
+    """Its tag in `<isaac>`, or there its type of sensor."""
+    Settings: ClassVar[type[Settings]] = Settings
+    has_isaac_tag: ClassVar[bool] = True
+    gazebo_sensors: ClassVar[tuple[str, ...]] = ()
+    """The types of Gazebo sensor that declare it."""
+    gazebo_plugins: ClassVar[tuple[str, ...]] = ()
+    """The Gazebo plugins that declare it, as `GazeboPlugin.names` spells them."""
+    saved_bodies: ClassVar[tuple[str, ...]] = ()
+    """Those fields of its state that hold a MuJoCo body's id, which a snapshot translates."""
+    _package: ClassVar[str] = "sim_bridge"
 
+    scene: Scene
+    body: int
+    """Its link's id in `scene.model`."""
 
-@dataclass(frozen=True)
-class Frame:
-    """A TF frame that is no link of the robot."""
+    @classmethod
+    def from_gazebo_sensor(cls, sensor: GazeboSensor) -> Iterable[DeviceTag]:
+        """By default, the element inside the sensor that is named for its type holds the settings."""
+        return [sensor.tag(cls.kind, sensor.element.first(sensor.type), topic=sensor.topic("~/out", ""))]
 
-    name: str
-    link: str
-    X_LF: Pose
+    @classmethod
+    def from_gazebo_plugin(cls, plugin: GazeboPlugin) -> Iterable[DeviceTag]:
+        """By default, the plugin's elements are the settings, but for `<link_name>`."""
+        return [plugin.tag(cls.kind, plugin.element)]
 
+    @classmethod
+    def commanded_joints(cls, settings: Any) -> Mapping[str, Sequence[str]]:
+        """The command interfaces that it needs, by joint. The robot gains those that it lacks."""
+        return {}
 
-class Device(ABC):
-    """A constructor checks the tag and adds what the device needs to the robot's spec."""
-
-    Settings: ClassVar[type[Settings]]
-    part_kind: ClassVar[str]
-    """Which of the loop's tables lists `record`."""
-    record: Record
-
-    def __init__(self, context: RobotContext, tag: DeviceTag, label: str) -> None:
-        """`label` is unique within the robot, and names what the device adds to the model."""
-        self.context, self.tag, self.label = context, tag, label
-        self.settings: Any = tag.settings(self.Settings, context.notes)
+    def __init__(self, mount: Mount) -> None:
+        self.robot, self.tag, self.label = mount.robot, mount.tag, mount.label
+        self.settings: Any = mount.settings
+        self.link = self.frame_id = mount.tag.link
         self.topics: dict[str, Topic] = {}
+        """By role."""
         self.frames: list[Frame] = []
-        self._body = context.spec.body(body_name(tag.link))
+        self._key = self._stream(mount.robot.seed)
+        self._parts: list[Part] = []
+        self._timers: list[tuple[Record, Callable[[], None]]] = []
+        self._listeners: dict[str, Callable[[Any], None]] = {}
+        self._state_outlets: dict[str, StateOutlet] = {}
+        self._failure: PluginError | None = None
+        self._is_failure_told = False
 
     def __str__(self) -> str:
-        return f"the {self.tag.kind} on '{self.tag.link}'"
+        return f"the {self.tag.kind} on '{self.link}'"
 
-    @abstractmethod
-    def bind(self, scene: Scene) -> None:
-        """Finds its place in a newly compiled world, and keeps its state."""
+    # For the constructor to call.
 
-    @abstractmethod
-    def reset(self, time_ns: int) -> None:
-        """Returns to how it started."""
+    @property
+    def body_spec(self) -> mujoco.MjsBody:
+        """Its link, in the robot's spec."""
+        return self.robot.spec.body(body_name(self.link))
 
-    @abstractmethod
-    def state(self) -> dict[str, np.ndarray]:
-        """What a snapshot holds, as views that restoring one writes to."""
+    def note(self, kind: Kind, text: str) -> None:
+        """Tells the user, at the start and in `check`."""
+        self.robot.notes.add(kind, self.tag.place, text)
 
-    def restored(self) -> None:  # noqa: B027
-        """Called after the views of `state` were written to."""
+    def add_site(self, X_LS: Pose, body: mujoco.MjsBody | None = None) -> None:
+        """A hidden site with its label, on its link unless another body is given."""
+        (body or self.body_spec).add_site(name=self.label, pos=X_LS.position, quat=X_LS.wxyz, group=HIDDEN_GROUP + 1)
 
-    def _topic_name(self, name: str) -> str:
-        if self.tag.gazebo_name is not None:
-            return topics.join(self.context.namespace, name)
-        chain = (self.context.name, "Geometry", *self.context.description.chains[self.tag.link])
+    def add_kernel(
+        self,
+        kernel: StepKernel,
+        *,
+        buffers: Mapping[str, np.ndarray] | None = None,
+        joints: Mapping[str, Sequence[str]] | None = None,
+    ) -> Record:
+        """Has the loop run it, in batches too, and returns its record.
+
+        A constant named `body` gets its link's id, and one named `key` (u8) the key of its noise.
+        `buffers` are further arrays of state, and `joints` lists of `commanded_joints`, each by a TABLE field.
+        """
+        part = Part(kernel)
+        for field, array in (buffers or {}).items():
+            part.add_buffer(field, array)
+        for field, names in (joints or {}).items():
+            part.refer(field, [self.robot.servos[name] for name in names])
+        return self._add_part(part)
+
+    def add_held_wrench(self) -> Record:
+        """A record whose `force` and `torque`, in the world's frame, act at the link's centre of mass in every step."""
+        return self._add_part(Part(forces.HELD_WRENCH, f"wrench{len(self._parts)}."))
+
+    def call_at(self, rate_hz: float, callback: Callable[[], None]) -> None:
+        """Plain Python, between steps, at a rate in simulated time. A batch refuses a robot that needs this."""
+        record = self._add_part(Part(schedule.TIMER, f"timer{len(self._timers)}."))
+        record["rate_hz"] = rate_hz
+        self._timers.append((record, callback))
+
+    def topic_name(self, name: str) -> str:
+        """In full. A relative one is in the robot's namespace for a Gazebo tag, and else under the link's prefix."""
+        if self.tag.name is not None:
+            return topics.join(self.robot.namespace, name)
+        chain = (self.robot.name, "Geometry", *self.robot.description.chains[self.link])
         return topics.join(*map(topics.token, chain), name)
 
-    def _add_topic(
+    def listen(self, name: str, message: str, callback: Callable[[Any], None], *, also: str | None = None) -> None:
+        """The callback gets each message, between steps. `also` is a further topic, which other devices may share."""
+        role = f"command{len(self._listeners) or ''}"
+        first = self._add_topic(role, name, message, None, "subscribe")
+        self._listeners[role] = callback
+        if also and self.topic_name(also) != first:
+            self._add_topic(f"further_{role}", also, message, None, "subscribe")
+            self._listeners[f"further_{role}"] = callback
+
+    def publish_state(
         self,
-        role: str,
         name: str,
         message: str,
-        rate_hz: float | None = None,
-        direction: Literal["publish", "subscribe"] = "publish",
+        content: Callable[[], Fields] | Template,
+        *,
+        rate_hz: float,
+        version: Callable[[], object] | None = None,
+        latched: bool = False,
     ) -> str:
-        self.topics[role] = Topic(self._topic_name(name), message, direction, str(self), self.tag.place, rate_hz)
+        """Publishes the present state at a rate, and returns the topic's full name.
+
+        With `version`, only when that gives another value. It is then also asked after commands and when Python wakes.
+        """
+        role = f"state{len(self._state_outlets) or ''}"
+        self._state_outlets[role] = StateOutlet(content, rate_hz, version, latched)
+        return self._add_topic(role, name, message, None if version else rate_hz, "publish")
+
+    # For use at any time.
+
+    def scoped(self, suffix: str = "") -> str:
+        """What the thing that it named `label + suffix` in the robot's spec is called in `scene.model`."""
+        return scoped(self.robot.name, self.label + suffix)
+
+    def noise(self, number: int, shape: tuple[int, ...]) -> np.ndarray:
+        """Standard normal float32 values that depend only on the seed, the robot, the device and the number."""
+        return np.random.default_rng([self._key, number]).standard_normal(shape, np.float32)
+
+    # For a subclass to override.
+
+    def bind(self) -> None:
+        """Finds its place in a new `scene`, and keeps its state."""
+
+    def prepare(self) -> None:
+        """Gets ready before the node starts time. Raises SimBridgeError if this machine cannot serve it."""
+
+    def reset(self) -> None:
+        """Gives its start value to what should not start as 0. Its kernels' state has just been cleared."""
+
+    def saved_arrays(self) -> dict[str, np.ndarray]:
+        """State outside its kernels. A reset clears these arrays, and a snapshot saves them and writes to them."""
+        return {}
+
+    def restored(self) -> None:
+        """Called after a snapshot has written to its state."""
+
+    def woken(self) -> None:
+        """Called after a step in which a kernel, perhaps another device's, has returned True."""
+
+    def rewound(self, elapsed_ns: int) -> None:
+        """Called when the time has gone back by that much, to 0, and all else has stayed."""
+
+    def teleported(self) -> None:
+        """Called when its robot was put somewhere, and did not move there."""
+
+    def held_bodies(self) -> Sequence[int]:
+        """Bodies of other robots or of the world that come along when its robot is put somewhere."""
+        return ()
+
+    def release(self, body: int) -> None:
+        """Called when one of `held_bodies` is put somewhere else."""
+
+    def exerted_effort(self) -> float:
+        """The force or torque that it applies, by which to blame it when the physics diverges."""
+        return 0.0
+
+    # The engine's side.
+
+    def _stream(self, seed: int) -> int:
+        return int(array_cache.make_key(seed, self.robot.name, self.label)[:16], 16)
+
+    def _reseed(self, seed: int) -> None:
+        self._key = self._stream(seed)
+        for part in self._parts:
+            if "key" in part.record.dtype.names:
+                part.record["key"] = self._key
+
+    def _add_part(self, part: Part) -> Record:
+        if shared := part.state().keys() & {name for each in self._parts for name in each.state()}:
+            raise ValueError(f"two of its kernels have the state '{shared.pop()}'")
+        self._parts.append(part)
+        self._reseed(self.robot.seed)
+        return part.record
+
+    def _add_topic(
+        self, role: str, name: str, message: str, rate_hz: float | None, direction: Literal["publish", "subscribe"]
+    ) -> str:
+        self.topics[role] = Topic(self.topic_name(name), message, direction, str(self), self.tag.place, rate_hz)
         return self.topics[role].name
 
-    def _listen(self, name: str, message: str) -> None:
-        """On `name`, and on the tag's own topic too."""
-        first = self._add_topic("command", name, message, direction="subscribe")
-        if self.settings.topic and self._topic_name(self.settings.topic) != first:
-            self._add_topic("further_command", self.settings.topic, message, direction="subscribe")
+    def _enter(self, scene: Scene) -> None:
+        self.scene = scene
+        self.body = self.robot.body_id(scene.model, self.link)
+        for part in self._parts:
+            if "body" in part.record.dtype.names and "body" not in part.state():
+                part.record["body"] = self.body
+        self.bind()
 
-    def _scoped(self, suffix: str = "") -> str:
-        return scoped(self.context.name, self.label + suffix)
+    def _restart(self) -> None:
+        if self._failure:
+            self._failure, self._is_failure_told = None, False
+            for part in self._parts:
+                part.is_off[...] = 0
+            self._enter(self.scene)
+        for part in self._parts:
+            part.clear()
+        for array in self.saved_arrays().values():
+            array[...] = 0
+        self._start_clocks()
+        self.reset()
 
+    def _start_clocks(self) -> None:
+        for record, _ in self._timers:
+            schedule.start(record, self.scene.time_ns)
 
-def fields_of(record: Record, fields: tuple[tuple[Any, ...], ...]) -> dict[str, np.ndarray]:
-    """Views of some of a record's fields, by name."""
-    return {name: record[name] for name, *_ in fields}
+    def _rewind(self, elapsed_ns: int) -> None:
+        self._start_clocks()
+        self.rewound(elapsed_ns)
+
+    def _has_stopped(self) -> bool:
+        return bool(self._failure) or any(part.is_off for part in self._parts)
+
+    def _snapshot_views(self) -> dict[str, np.ndarray]:
+        return {name: view for part in self._parts for name, view in part.state().items()} | self.saved_arrays()
+
+    def _after_restore(self) -> None:
+        self.restored()
+
+    def _wake(self) -> None:
+        for record, callback in self._timers:
+            if record["taken_ns"] == self.scene.time_ns and not self._failure:
+                callback()
+        self.woken()
+
+    def _blame(self, text: str) -> PluginError:
+        return PluginError(f"{self.tag.place}: {self}, from the package {self._package}, {text}.")
+
+    def _switch_off(self, cause: str) -> PluginError:
+        """Until the next reset."""
+        for part in self._parts:
+            part.is_off[...] = 1
+        self._failure = self._failure or self._blame(f"is switched off until a reset: {cause}")
+        return self._failure
 
 
 def add_wrench_sensors(spec: mujoco.MjSpec, site: str) -> None:

@@ -1,74 +1,57 @@
-"""One compiled world: what devices bind to, and what sensors look at from any thread."""
+"""One compiled world: what devices bind to."""
 
 import itertools
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import mujoco
 import numpy as np
 
+from sim_bridge.common.errors import PhysicsError
 from sim_bridge.common.frames import Array
-from sim_bridge.render.raycast import RayCaster
+from sim_bridge.physics import loop
+from sim_bridge.physics.stepper import Stepper
+from sim_bridge.render.posing import configuration_arrays
+from sim_bridge.render.renderer import Renderer
 
 _SERIALS = itertools.count(1)
 
 
 class Scene:
-    """A spawn or a delete makes a new one. Only the stepping thread may touch `data`.
+    """A spawn or a delete makes a new one. Only the stepping thread may touch `data`; any may use `renderer`."""
 
-    A *configuration* is `qpos` and the mocap poses, end to end: all that decides where things are.
-    """
-
-    def __init__(self, model: mujoco.MjModel) -> None:
+    def __init__(self, model: mujoco.MjModel, step_ns: int) -> None:
         self.serial = next(_SERIALS)
         self.model = model
         self.data = mujoco.MjData(model)
-        self._lock = threading.RLock()
-        self._caster: RayCaster | None = None
-        self._scratch: mujoco.MjData | None = None
+        self.renderer = Renderer(model)
+        self.stepper = Stepper(model, self.data, step_ns)
 
     @property
-    def caster(self) -> RayCaster:
-        """Built at first use, so that a world in which nobody looks pays nothing."""
-        with self._lock:
-            self._caster = self._caster or RayCaster(self.model)
-            return self._caster
+    def time_ns(self) -> int:
+        return self.stepper.clock.item()
+
+    @property
+    def configuration(self) -> list[Array]:
+        """The arrays of `data` that decide where everything is. A sample of them is all that `Sight` needs."""
+        return configuration_arrays(self.data)
+
+    def invalidate(self) -> None:
+        """Call it after changing the model or the constraints."""
+        self.stepper.invalidate()
+
+    def refresh(self) -> None:
+        """Brings poses, velocities and contacts up to date with the state."""
+        if self.stepper.advance(0) == loop.FATAL:
+            raise self.undo_fatal_error()
+
+    def undo_fatal_error(self) -> PhysicsError:
+        self.stepper.undo()
+        return PhysicsError(
+            f"MuJoCo failed at {self.time_ns / 1e9:.3f} s: {self.stepper.trap.message}. "
+            "The state is that of the last good step."
+        )
 
     def twist(self, body: int, *, local: bool) -> Array:
         """The angular velocity of a body's frame, then its origin's linear one, in the world's axes or its own."""
         twist = np.empty(6)
         mujoco.mj_objectVelocity(self.model, self.data, mujoco.mjtObj.mjOBJ_XBODY, body, twist, int(local))
         return twist
-
-    @contextmanager
-    def posed(self, configuration: Array | None) -> Iterator[mujoco.MjData]:
-        """Lends an MjData with the poses of a configuration, or of the model's default one."""
-        with self._lock:
-            data = self._scratch = self._scratch or mujoco.MjData(self.model)
-            if configuration is None:
-                mujoco.mj_resetData(self.model, data)
-            else:
-                scatter(configuration, configuration_arrays(data))
-            mujoco.mj_kinematics(self.model, data)
-            mujoco.mj_comPos(self.model, data)
-            mujoco.mj_camlight(self.model, data)
-            yield data
-
-
-def configuration_arrays(data: mujoco.MjData) -> list[Array]:
-    """The parts of a configuration, in order."""
-    return [data.qpos, data.mocap_pos, data.mocap_quat]
-
-
-def scatter(joined: Array, parts: list[Array]) -> None:
-    """Fills arrays from one that holds them end to end."""
-    start = 0
-    for part in parts:
-        part.flat[:] = joined[start : start + part.size]
-        start += part.size
-
-
-def spans(parts: list[Array]) -> np.ndarray:
-    """The address and size of each array, for a kernel to copy from."""
-    return np.array([(part.ctypes.data, part.size) for part in parts], np.int64).reshape(-1, 2)

@@ -1,19 +1,21 @@
-"""What all sensors share: a schedule, a frame, a random stream, and the way from a sample to a reading."""
+"""What all sensors share: a schedule, a frame, and the way from a sample to a reading."""
 
-from abc import abstractmethod
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from sim_bridge.common import array_cache
 from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.validation import Number, Rate, Settings, TopicName, counted
-from sim_bridge.description.devices import DeviceTag
-from sim_bridge.model.shapes import HIDDEN_GROUP
 from sim_bridge.physics import schedule
-from sim_bridge.physics.native import address, table
-from sim_bridge.plugin.device import Device, Frame, RobotContext
-from sim_bridge.plugin.scene import Scene, spans
+from sim_bridge.physics.native import Record, address, spans, table
+from sim_bridge.physics.parts import Part, StepKernel
+from sim_bridge.plugin.device import Device
+from sim_bridge.plugin.messages import Fields, Template
+from sim_bridge.plugin.mount import Frame, Mount
+from sim_bridge.plugin.scene import Scene
 
 
 class SensorSettings(Settings):
@@ -38,111 +40,82 @@ class Sample(NamedTuple):
     scene: Scene
 
 
-class Sensor(Device):
-    """The loop takes every sample. Only those that somebody asks for become readings."""
+class Overlay(NamedTuple):
+    """What a viewer draws for a reading, in the sensor's frame: (n, 3) points, and the tips of up to three arrows."""
 
+    points: Array = np.zeros((0, 3))
+    arrows: Array = np.zeros((0, 3))
+
+
+class Measurement:
+    """A sample, which becomes a reading only if a topic needs one."""
+
+    def __init__(self, sensor: "Sensor", sample: Sample) -> None:
+        self._sensor = sensor
+        self.sample = sample
+        self._reading: Any = None
+
+    def reading(self) -> Any:
+        if self._reading is None:
+            self._reading = self._sensor.measure(self.sample, ideal=False)
+        return self._reading
+
+
+class Sensor(Device, ABC):
+    """The loop takes every sample. Only those that somebody asks for become readings.
+
+    A sample is a copy of the arrays that `sources` names. Or a sensor has a kernel of its own, with a constant
+    `schedule` of the type SCHEDULE, which writes the state `values` whenever `take_if_due` says so.
+    """
+
+    Settings: ClassVar[type[Settings]] = SensorSettings
     is_heavy: ClassVar[bool] = False
-    """Whether a reading is worth a worker thread."""
-    part_kind = "captures"
-    _layout: ClassVar[np.dtype] = schedule.CAPTURE
+    """Whether it looks at the whole world, so that a reading is worth a worker thread."""
+    gives_depth: ClassVar[bool] = False
+    """Whether its images are of depth."""
+    state_interfaces: ClassVar[tuple[str, ...]] = ()
+    """The ros2_control interfaces that `interface_values` serves."""
+    senses_a_joint: ClassVar[bool] = False
+    """Whether one that ros2_control gives no link is at the end of the longest chain, and not on the root."""
 
-    def __init__(self, context: RobotContext, tag: DeviceTag, label: str) -> None:
-        super().__init__(context, tag, label)
-        self.record = np.zeros((), self._layout)
-        self.schedule = self.record["schedule"]
-        self._number, self._taken_ns = self.schedule["number"], self.schedule["taken_ns"]
-        self.frame_id = tag.link
-        self.reseed(context.seed)
-        self._values = np.zeros(0)
-        self._scene: Scene | None = None
+    def __init__(
+        self,
+        mount: Mount,
+        *,
+        default_hz: float | None = None,
+        kernel: StepKernel | None = None,
+        buffers: Mapping[str, np.ndarray] | None = None,
+    ) -> None:
+        """With no default and no `<update_rate>`, it samples every step."""
+        super().__init__(mount)
+        self.record: Record = (
+            self.add_kernel(kernel, buffers=buffers)
+            if kernel
+            else self._add_part(Part(schedule.CAPTURE, in_batches=False))
+        )
+        self._has_kernel = kernel is not None
+        self._schedule = self.record["schedule"]
+        self._number, self._taken_ns = self._schedule["number"], self._schedule["taken_ns"]
+        self._values = self.record["values"] if kernel else np.zeros(0)
+        self._lead_ns = 0
+        self._sample_outlets: dict[str, Callable[[Any], Fields] | Template] = {}
         self._sample: Sample | None = None
         self._readings: dict[bool, Any] = {}
-
-    @property
-    def rate_hz(self) -> float:
-        return float(self.schedule["rate_hz"])
-
-    def stream(self, seed: int) -> int:
-        """The key of this sensor's noise in a run with that seed."""
-        return int(array_cache.make_key(seed, self.context.name, self.label)[:16], 16)
-
-    def reseed(self, seed: int) -> None:
-        self.key = self.stream(seed)
-
-    @abstractmethod
-    def measure(self, sample: Sample, *, ideal: bool) -> Any:
-        """The reading. An ideal one has no imperfection."""
-
-    def sample(self) -> Sample | None:
-        """The newest."""
-        number = self._number.item()
-        if number and self._scene and (self._sample is None or self._sample.number != number):
-            self._sample = Sample(number, self._taken_ns.item(), self._values.copy(), self._scene)
-            self._readings = {}
-        return self._sample
-
-    def read(self, *, ideal: bool) -> Any:
-        sample = self.sample()
-        if sample and ideal not in self._readings:
-            self._readings[ideal] = self.measure(sample, ideal=ideal)
-        return self._readings.get(ideal)
-
-    def bind(self, scene: Scene) -> None:
-        self.sample()
-        self._scene = scene
-        self._attach(scene)
-
-    def reset(self, time_ns: int) -> None:
-        schedule.start(self.schedule, time_ns)
-        self.restored()
-
-    def state(self) -> dict[str, np.ndarray]:
-        timing = {name: self.schedule[name] for name in ("due_ns", "number", "taken_ns")}
-        sample = self.sample()
-        if sample and sample.scene is not self._scene and self.is_heavy:
-            timing["number"] = np.zeros((), np.int64)  # it shows a world that the snapshot does not hold
-        return timing | {"values": self._values}
-
-    def restored(self) -> None:
-        self._sample, self._readings = None, {}
-
-    def prepare(self) -> None:
-        """Raises SimBridgeError now, if this machine cannot give its readings."""
-
-    def teleported(self) -> None:
-        """Called when its robot was put somewhere, and did not move there."""
-
-    @abstractmethod
-    def _attach(self, scene: Scene) -> None:
-        """Tells the loop what to sample."""
-
-    def _capture(self, sources: list[Array]) -> None:
-        """Each sample's values will be copies of these, end to end."""
-        self._sources = spans(sources)
-        size = sum(source.size for source in sources)
-        self._values = self._values if self._values.size == size else np.zeros(size)
-        self.record["sources"], self.record["target"] = table(self._sources), address(self._values)
-
-    def _set_rate(self, default_hz: float | None = None) -> None:
-        """Without a default or a tag, every step."""
-        step_hz = 1e9 / self.context.step_ns
+        step_hz = 1e9 / self.robot.step_ns
         wanted_hz = self.settings.update_rate or default_hz or step_hz
         if wanted_hz > step_hz * (1 + 1e-9):
-            text = f"{self} asks for {wanted_hz:g} Hz, and gets one sample a step: {step_hz:g} Hz."
-            self.context.notes.add("warning", self.tag.place, text)
-        self.schedule["rate_hz"] = min(wanted_hz, step_hz)
+            self.note("warning", f"{self} asks for {wanted_hz:g} Hz, and gets one sample a step: {step_hz:g} Hz.")
+        self.rate_hz = self._schedule["rate_hz"] = float(min(wanted_hz, step_hz))
 
-    def _noise(self, sample: Sample, shape: tuple[int, ...]) -> np.ndarray:
-        """Standard normal numbers that depend only on the seed, the robot, the sensor and the sample's number."""
-        return np.random.default_rng([self.key, sample.number]).standard_normal(shape, np.float32)
-
-    def _declared_pose(self) -> Pose:
+    @property
+    def declared_pose(self) -> Pose:
+        """X_LS, as its `<pose>` says."""
         return Pose.from_rpy(self.settings.pose[:3], self.settings.pose[3:])
 
-    def _mount(self, X_LS: Pose, default_frame: str | None = None) -> None:
+    def place(self, X_LS: Pose, default_frame: str | None = None) -> None:
         """Adds a site at the sensor's frame S, and a TF frame unless a link already is that frame."""
-        self._body.add_site(name=self.label, pos=X_LS.position, quat=X_LS.wxyz, group=HIDDEN_GROUP + 1)
-        description, link = self.context.description, self.tag.link
+        self.add_site(X_LS)
+        description, link = self.robot.description, self.link
         self.frame_id = (self.settings.frame_id or default_frame or link).strip("/") or link
         if self.frame_id not in description.links:
             self.frames.append(Frame(self.frame_id, link, X_LS))
@@ -151,6 +124,87 @@ class Sensor(Device):
         if anchor == its_anchor and X_AF.is_near(X_AL @ X_LS):
             return
         text = f"{self} names the frame '{self.frame_id}', but that link is not where the sensor is, or not turned so."
-        if self.tag.gazebo_name is None and self.frame_id != link:
+        if self.tag.name is None and self.frame_id != link:
             raise self.tag.place.error(f"{text} Give it a <frame_id> that no link has.")
-        self.context.notes.add("warning", self.tag.place, f"{text} A <frame_id> that no link has would be exact.")
+        self.note("warning", f"{text} A <frame_id> that no link has would be exact.")
+
+    def publish(self, name: str, message: str, content: Callable[[Any], Fields] | Template, *, role: str = "") -> str:
+        """Publishes every sample, and returns the topic's full name. `content` gives a reading's fields."""
+        role = role or (f"main{len(self._sample_outlets) or ''}")
+        self._sample_outlets[role] = content
+        return self._add_topic(role, name, message, self.rate_hz, "publish")
+
+    def keep_trail(self, duration_ns: float) -> Array:
+        """A ring that holds its site's position and rotation, as 12 numbers, for each step of that long.
+
+        A step's row is its number modulo the ring's length. The first sample waits for the ring to fill.
+        """
+        trail = np.zeros((math.ceil(duration_ns / self.robot.step_ns) + 3, schedule.TRAIL_ROW))
+        self._parts[0].add_buffer("trail", trail)
+        self._lead_ns = max(int(duration_ns) - 1, 0)
+        return trail
+
+    def sources(self) -> list[Array]:
+        """Arrays of doubles, such as views of `scene.data`. A sample's values are copies of them, end to end."""
+        return []
+
+    @abstractmethod
+    def measure(self, sample: Sample, *, ideal: bool) -> Any:
+        """The reading, from the sample alone: it may run later, or on another thread. An ideal one has no noise."""
+
+    def interface_values(self) -> tuple[Array, float]:
+        """The array in which the loop keeps the values of `state_interfaces`, and what to multiply them by."""
+        return self._values, 1.0
+
+    def overlay(self) -> Overlay | None:
+        """What to draw for the newest reading, of a sensor that has called `place`."""
+        return None
+
+    def read(self, *, ideal: bool) -> Any:
+        """The newest sample's reading, or None before the first."""
+        if self._failure:
+            raise self._failure
+        sample = self._newest_sample()
+        if sample and ideal not in self._readings:
+            self._readings[ideal] = self.measure(sample, ideal=ideal)
+        return self._readings.get(ideal)
+
+    def _newest_sample(self) -> Sample | None:
+        number = self._number.item()
+        if number and (self._sample is None or self._sample.number != number):
+            self._sample = Sample(number, self._taken_ns.item(), self._values.copy(), self.scene)
+            self._readings = {}
+        return self._sample
+
+    def _enter(self, scene: Scene) -> None:
+        self._newest_sample()
+        super()._enter(scene)
+        if self._has_kernel:
+            return
+        self._sources = self.sources()
+        self._spans = spans(self._sources)
+        size = sum(source.size for source in self._sources)
+        self._values = self._values if self._values.size == size else np.zeros(size)
+        self.record["sources"], self.record["target"] = table(self._spans), address(self._values)
+        if self.record["trail"]["count"]:
+            self.record["site"] = scene.model.site(self.scoped()).id
+
+    def _start_clocks(self) -> None:
+        super()._start_clocks()
+        schedule.start(self._schedule, self.scene.time_ns + self._lead_ns)
+        self._sample, self._readings = None, {}
+
+    def _rewind(self, elapsed_ns: int) -> None:
+        self._restart()
+        self.rewound(elapsed_ns)
+
+    def _snapshot_views(self) -> dict[str, np.ndarray]:
+        timing = {name: self._schedule[name] for name in ("due_ns", "number", "taken_ns")}
+        sample = self._newest_sample()
+        if sample and sample.scene is not self.scene and self.is_heavy:
+            timing["number"] = np.zeros((), np.int64)  # it shows a world that the snapshot does not hold
+        return super()._snapshot_views() | timing | {"values": self._values}
+
+    def _after_restore(self) -> None:
+        self._sample, self._readings = None, {}
+        super()._after_restore()

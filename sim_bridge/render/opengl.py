@@ -9,8 +9,7 @@ import mujoco
 import numpy as np
 
 from sim_bridge.common.errors import SimBridgeError
-from sim_bridge.plugin.scene import Scene
-from sim_bridge.plugin.sight import View
+from sim_bridge.render.posing import Poser, View
 from sim_bridge.render.raycast import Lens
 
 _NEAREST_M = 1e-3
@@ -20,9 +19,9 @@ _THREAD = ThreadPoolExecutor(1, "opengl")
 _local = threading.local()
 
 
-def render(scene: Scene, view: View, lens: Lens, near: float, far: float) -> np.ndarray:
+def render(poser: Poser, view: View, lens: Lens, near: float, far: float) -> np.ndarray:
     """uint8 (height, width, 3). Raises SimBridgeError where there is no OpenGL."""
-    return _THREAD.submit(lambda: _painter().paint(scene, view, lens, max(near, _NEAREST_M), far)).result()
+    return _THREAD.submit(lambda: _painter().paint(poser, view, lens, max(near, _NEAREST_M), far)).result()
 
 
 def require() -> None:
@@ -48,17 +47,17 @@ class _Painter:
     def __init__(self) -> None:
         self._gl = mujoco.GLContext(1, 1)
         self._gl.make_current()
-        self._scene: weakref.ref[Scene] | None = None
+        self._poser: weakref.ref[Poser] | None = None
         self._context = mujoco.MjrContext(mujoco.MjSpec().compile(), _FONT)  # the first call that needs OpenGL
         self._drawing = mujoco.MjvScene()
 
-    def paint(self, scene: Scene, view: View, lens: Lens, near: float, far: float) -> np.ndarray:
-        model = scene.model
-        if self._scene is None or self._scene() is not scene:
+    def paint(self, poser: Poser, view: View, lens: Lens, near: float, far: float) -> np.ndarray:
+        model = poser.model
+        if self._poser is None or self._poser() is not poser:
             self._context.free()
             self._context = mujoco.MjrContext(model, _FONT)
             self._drawing = mujoco.MjvScene(model, model.ngeom + 1000)
-            self._scene = weakref.ref(scene)
+            self._poser = weakref.ref(poser)
         context, drawing = self._context, self._drawing
         if lens.width > context.offWidth or lens.height > context.offHeight:
             mujoco.mjr_resizeOffscreen(max(lens.width, context.offWidth), max(lens.height, context.offHeight), context)
@@ -68,7 +67,7 @@ class _Painter:
             _aim(eye, view, lens, near, far)
         camera, options = mujoco.MjvCamera(), mujoco.MjvOption()
         camera.type, options.sitegroup[:] = mujoco.mjtCamera.mjCAMERA_USER, 0
-        with scene.posed(view.configuration) as data:
+        with poser.posed(view.configuration) as data:
             mujoco.mjv_updateScene(model, data, options, None, camera, mujoco.mjtCatBit.mjCAT_ALL, drawing)
         for geom in drawing.geoms[: drawing.ngeom]:
             if geom.objtype == mujoco.mjtObj.mjOBJ_GEOM and not view.seen[geom.objid]:

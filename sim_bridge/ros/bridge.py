@@ -15,7 +15,7 @@ from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance
 from sim_bridge.formats.source import Request
 from sim_bridge.physics.servo import NEVER
-from sim_bridge.ros.actuator_topics import GripperTopics
+from sim_bridge.ros.device_topics import StateTopic
 from sim_bridge.ros.endpoints import Endpoints, Periodic
 from sim_bridge.ros.markers import WorldMarkers
 from sim_bridge.ros.robot_topics import RobotTopics
@@ -36,7 +36,7 @@ class Bridge:
         self._endpoints = Endpoints(node)
         self._markers = WorldMarkers(engine, self._endpoints)
         self._originals = list(engine.instances.values())
-        self._watched: list[SensorTopics | GripperTopics] = []
+        self._watched: list[SensorTopics | StateTopic] = []
         self._periodics: list[Periodic] = []
         self._due_ns = NEVER
 
@@ -65,7 +65,7 @@ class Bridge:
         """Looks for subscribers and for failures. Returns whether controllers are still being started."""
         robots, time_ns = self.robots.values(), self.engine.time_ns
         self._watched = [sensor for sensor in self.sensors if sensor.look_for_subscribers()]
-        self._watched += [gripper for robot in robots for gripper in robot.grippers]
+        self._watched += [state for robot in robots for state in robot.states]
         self._markers.publish_scenery()
         periodics = [*self._endpoints.periodics, *(each for robot in robots for each in robot.endpoints.periodics)]
         self._periodics = [periodic for periodic in periodics if periodic.publisher.get_subscription_count()]
@@ -127,8 +127,7 @@ class Bridge:
             elif restart and (controllers := self.robots[instance].controllers):
                 controllers.restart()
             self.robots[instance].transforms.jumped(engine.time_ns)
-            for gripper in self.robots[instance].grippers:
-                gripper.publish_if_new()
+            self.robots[instance].publish_changes()
         self.tend(is_paused=False)
         for callback in self.on_change:
             callback()

@@ -46,6 +46,8 @@ class Diagnostics:
                 "share_of_time_waited_for": topics.wait_s / wall_s,
             }
             statuses.append(_status(name, DiagnosticStatus.OK, "publishing" if topics.samples else "idle", figures))
+        failed = (device for device in engine.devices if device._failure)
+        statuses += [_status(each.scoped(), DiagnosticStatus.ERROR, str(each._failure), {}) for each in failed]
         factor = elapsed_ns / 1e9 / wall_s
         figures = {
             "real_time_factor": factor,

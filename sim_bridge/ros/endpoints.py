@@ -1,6 +1,5 @@
 """Publishers, subscriptions and periodic messages that end together, when their robot is deleted."""
 
-import importlib
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +10,7 @@ from rclpy.qos_overriding_options import QoSOverridingOptions
 
 from sim_bridge.common.topics import Topic, check_length
 from sim_bridge.physics import schedule
+from sim_bridge.ros.encoders import topic_class
 
 SMALL_DEPTH = 200
 LARGE_DEPTH = 10
@@ -55,7 +55,7 @@ class Endpoints:
     def publisher_for(self, topic: Topic, *, latched: bool = False) -> Any:
         check_length(topic)
         depth = LARGE_DEPTH if topic.type in ("sensor_msgs/Image", "sensor_msgs/PointCloud2") else SMALL_DEPTH
-        return self.publisher(topic.name, _message_class(topic), depth=depth, latched=latched)
+        return self.publisher(topic.name, topic_class(topic), depth=depth, latched=latched)
 
     def subscribe(self, name: str, kind: Any, callback: Callable[[Any], None], *, raw: bool = False) -> None:
         options = {"qos_overriding_options": self._overriding(), "raw": raw}
@@ -63,7 +63,7 @@ class Endpoints:
 
     def subscribe_to(self, topic: Topic, callback: Callable[[Any], None]) -> None:
         check_length(topic)
-        self.subscribe(topic.name, _message_class(topic), callback)
+        self.subscribe(topic.name, topic_class(topic), callback)
 
     def every(self, publisher: Any, rate_hz: float | None, emit: Callable[[int], None]) -> None:
         assert rate_hz
@@ -79,8 +79,3 @@ class Endpoints:
     def _overriding(self) -> QoSOverridingOptions | None:
         """Only where the user has overrides: each topic's parameters would outlive it, being read-only."""
         return QoSOverridingOptions(_OVERRIDABLE) if self.node.get_parameters_by_prefix("qos_overrides") else None
-
-
-def _message_class(topic: Topic) -> Any:
-    package, _, name = topic.type.partition("/")
-    return getattr(importlib.import_module(f"{package}.msg"), name)

@@ -9,8 +9,8 @@ from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.task import Future
 from rosgraph_msgs.msg import Clock
 
-from sim_bridge.common.errors import DivergedError, SimBridgeError
-from sim_bridge.common.notes import log
+from sim_bridge.common.errors import PhysicsError, SimBridgeError
+from sim_bridge.common.notes import log, warn_throttled
 from sim_bridge.common.settings import RunSettings
 from sim_bridge.ros import convert
 from sim_bridge.ros.bridge import Bridge
@@ -109,11 +109,14 @@ class Player:
         most = 1 if pacer.factor or (burst and burst.after_each) else self._stride
         try:
             was_woken = self.bridge.advance(int(min(most, self._steps_left, burst.remaining if burst else most)))
-        except DivergedError as error:
+        except PhysicsError as error:
             log.error("%s The simulation is paused: mend the cause, or reset it.", error)
             self._end_burst(str(error))
             self.is_paused, self.trouble = True, str(error)
             return
+        except SimBridgeError as error:  # a plugin's, after a whole step
+            warn_throttled(str(error), str(error))
+            was_woken = True
         time_ns, end = engine.time_ns, time.perf_counter()
         steps = (time_ns - before_ns) // engine.step_ns
         self._steps_left -= steps

@@ -11,21 +11,20 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
-from sim_bridge.actuators import SurfaceGripper, Thruster
 from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.topics import Topic
 from sim_bridge.control.joint_messages import INTERFACES, StateReader, apply_command
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance
 from sim_bridge.formats.urdf.publishing import published_urdf
+from sim_bridge.plugin import Device, Sensor
 from sim_bridge.ros import convert
-from sim_bridge.ros.actuator_topics import GripperTopics, connect_thruster
 from sim_bridge.ros.controllers import Controllers, has_controllers
+from sim_bridge.ros.device_topics import StateTopic, refusing, subscribe
 from sim_bridge.ros.endpoints import Endpoints
 from sim_bridge.ros.sensor_topics import SensorTopics
 from sim_bridge.ros.stencil import Stencil
 from sim_bridge.ros.transforms import Transforms
-from sim_bridge.sensors import Sensor
 
 
 class RobotTopics:
@@ -35,25 +34,36 @@ class RobotTopics:
         self.instance, self._engine = instance, engine
         self.endpoints = Endpoints(node)
         self.sensors: list[SensorTopics] = []
-        self.grippers: list[GripperTopics] = []
+        self.states: list[StateTopic] = []
+        """Those that go out when they change."""
         with ExitStack() as stack:
             stack.callback(self.endpoints.close)
             for role, topic in instance.topics.items():
                 self._connect(role.rstrip("0123456789"), topic)
             self.transforms = Transforms(instance, self.endpoints)
             for device in instance.devices:
-                if isinstance(device, Sensor):
-                    device.prepare()
-                    self.sensors.append(SensorTopics(device, instance.frame(device.frame_id), self.endpoints, workers))
-                    stack.callback(self.sensors[-1].abandon)
-                elif isinstance(device, SurfaceGripper):
-                    self.grippers.append(GripperTopics(device, instance.frame(device.tag.link), self.endpoints, engine))
-                elif isinstance(device, Thruster):
-                    connect_thruster(device, self.endpoints)
+                with refusing(device):
+                    self._connect_device(device, workers, stack)
             self.controllers = (
                 Controllers(engine, instance, self.endpoints, stack) if has_controllers(instance) else None
             )
             self.close = stack.pop_all().close
+
+    def publish_changes(self) -> None:
+        for state in self.states:
+            state.publish_if_new()
+
+    def _connect_device(self, device: Device, workers: Executor, stack: ExitStack) -> None:
+        device.prepare()
+        frame = self.instance.frame(device.frame_id)
+        if isinstance(device, Sensor):
+            self.sensors.append(SensorTopics(device, frame, self.endpoints, workers))
+            stack.callback(self.sensors[-1].abandon)
+        states = [
+            StateTopic(device, role, frame, self.endpoints) for role in device._state_outlets if role in device.topics
+        ]
+        self.states += [state for state in states if state.is_versioned]
+        subscribe(device, self.endpoints, self.publish_changes)
 
     def _connect(self, role: str, topic: Topic) -> None:
         if role == "description":

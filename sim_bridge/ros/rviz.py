@@ -9,7 +9,7 @@ from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.topics import Topic
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance, is_object
-from sim_bridge.sensors import DepthCamera, Sensor
+from sim_bridge.plugin import Sensor
 
 _NEARBY_M = 6.0
 _POINTS = {"Style": "Points", "Size (Pixels)": 2}
@@ -36,7 +36,9 @@ def config(engine: Engine) -> dict[str, Any]:
         displays += [_display("Grid", "Grid")]
     for robot in (each for each in robots if _top_frame(each) == frame):
         source = {"Description Topic": _topic(robot.topics["description"].name, latched=True)}
-        displays += [_display("RobotModel", robot.name, **source, **{"TF Prefix": robot.frame_prefix.rstrip("/")})]
+        displays += [
+            _display("RobotModel", robot.name, **source, **{"TF Prefix": robot.context.frame_prefix.rstrip("/")})
+        ]
         pairs = (
             (sensor, topic)
             for sensor in robot.devices
@@ -71,7 +73,7 @@ def _top_frame(robot: Instance) -> str:
 
 
 def _sensor_display(sensor: Sensor, topic: Topic) -> dict[str, Any] | None:
-    kind, is_depth = topic.type.partition("/")[2], isinstance(sensor, DepthCamera)
+    kind, is_depth = topic.type.partition("/")[2], sensor.gives_depth
     looks: dict[str, dict[str, Any]] = {
         "LaserScan": _POINTS | {"Size (Pixels)": 4, "Color Transformer": "FlatColor", "Color": "255; 40; 40"},
         "PointCloud2": _POINTS | {"Color Transformer": "AxisColor"},

@@ -2,18 +2,20 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Executor, Future, wait
 from typing import Any
 
+from sim_bridge.plugin import Measurement, Sensor, Template
 from sim_bridge.ros import bulk
-from sim_bridge.ros.encoders import ENCODERS, Encoder, Measurement
+from sim_bridge.ros.device_topics import survive
+from sim_bridge.ros.encoders import encoder
 from sim_bridge.ros.endpoints import Endpoints
-from sim_bridge.sensors import Sensor
 
 _MOST_IN_FLIGHT = 3
 """Samples of one sensor. At this many, simulated time waits."""
 
-_Outlets = list[tuple[Any, Encoder]]
+_Outlets = list[tuple[Any, Callable[[Measurement], Any]]]
 
 
 class SensorTopics:
@@ -22,11 +24,12 @@ class SensorTopics:
     def __init__(self, sensor: Sensor, frame: str, endpoints: Endpoints, workers: Executor) -> None:
         self.sensor, self._workers = sensor, workers
         self._outlets = [
-            (endpoints.publisher_for(topic), ENCODERS[topic.type](sensor, role, frame))
+            (endpoints.publisher_for(topic), _sample_encoder(sensor, role, frame))
             for role, topic in sensor.topics.items()
+            if role in sensor._sample_outlets
         ]
         self._wanted: _Outlets = []
-        self._number = sensor.schedule["number"]
+        self._number = sensor._schedule["number"]
         self._published = 0
         self._in_flight: deque[Future[float]] = deque()
         self.samples, self.cost_s, self.wait_s = 0, 0.0, 0.0
@@ -37,18 +40,21 @@ class SensorTopics:
             self._finish_oldest()
         self._wanted = [outlet for outlet in self._outlets if outlet[0].get_subscription_count()]
         self._published = self._number.item()
-        self.sensor.schedule["wakes"] = bool(self._wanted)
+        self.sensor._schedule["wakes"] = bool(self._wanted)
         return bool(self._wanted)
 
     def publish_if_new(self) -> None:
-        if self._number.item() == self._published or (sample := self.sensor.sample()) is None:
+        if self._number.item() == self._published or (sample := self.sensor._newest_sample()) is None:
             return
         self._published = sample.number
         self.samples += 1
         measurement, start = Measurement(self.sensor, sample), time.perf_counter()
         if not self.sensor.is_heavy:
-            for publisher, encode in self._wanted:
-                publisher.publish(encode(measurement))
+            try:
+                for publisher, encode in self._wanted:
+                    publisher.publish(encode(measurement))
+            except Exception as error:
+                survive(self.sensor, error)
             self.cost_s += time.perf_counter() - start
             return
         if len(self._in_flight) >= _MOST_IN_FLIGHT:
@@ -65,10 +71,27 @@ class SensorTopics:
         """Drops the samples that no worker has begun, and waits for the others."""
         wait([job for job in reversed(self._in_flight) if not job.cancel()])
         self._in_flight.clear()
-        self.sensor.schedule["wakes"] = False
+        self.sensor._schedule["wakes"] = False
 
     def _finish_oldest(self) -> None:
-        self.cost_s += self._in_flight.popleft().result()
+        try:
+            self.cost_s += self._in_flight.popleft().result()
+        except Exception as error:
+            survive(self.sensor, error)
+
+
+def _sample_encoder(sensor: Sensor, role: str, frame: str) -> Callable[[Measurement], Any]:
+    content = sensor._sample_outlets[role]
+    encode = encoder(sensor.topics[role], content, frame, is_shared=sensor.is_heavy)
+    if isinstance(content, Template):
+        return lambda measurement: encode(measurement.sample.time_ns, content.numbers(measurement))
+
+    def encode_reading(measurement: Measurement) -> Any:
+        reading, time_ns = measurement.reading(), measurement.sample.time_ns
+        stamp = getattr(reading, "stamp", time_ns / 1e9)
+        return encode(time_ns if stamp == time_ns / 1e9 else round(stamp * 1e9), content(reading))
+
+    return encode_reading
 
 
 def _publish_in_turn(measurement: Measurement, outlets: _Outlets, before: Future[float] | None) -> float:

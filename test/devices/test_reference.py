@@ -6,8 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from sim_bridge.actuators import ACTUATOR_TYPES
-from sim_bridge.sensors import SENSOR_TYPES
+from sim_bridge.engine.catalog import built_in
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -20,7 +19,7 @@ def test_the_generated_pages_are_current(tmp_path):
 
 def test_every_tag_has_a_row():
     page = (ROOT / "docs" / "tags.md").read_text(encoding="utf-8")
-    declared = {tag for device in (SENSOR_TYPES | ACTUATOR_TYPES).values() for tag in device.Settings.model_fields}
+    declared = {tag for device in built_in().values() if device.has_isaac_tag for tag in device.Settings.model_fields}
     assert declared <= {*re.findall(r"^\| `(\w+)", page, re.MULTILINE)}
 
 

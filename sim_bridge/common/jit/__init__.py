@@ -9,9 +9,8 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.types import unliteral
 
-from sim_bridge.common.jit.caching import KernelCache
+from sim_bridge.common.jit.internals import KernelCache, compile_once_for_all_constants, make_c_function, use_cache
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -23,14 +22,20 @@ def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk if its source is a file."""
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(OSError):
-        compiled._cache = KernelCache(function)
+        use_cache(compiled, KernelCache(function))
     return cast(_Function, compiled)
 
 
 def inline(function: _Function) -> _Function:
     """Compile a function that only compiled code calls, into each of its callers."""
     compiled: Any = numba.njit(**_INLINE_OPTIONS)(function)
-    # numba would compile it again for each constant that it is called with.
-    resolve = compiled.get_call_template
-    compiled.get_call_template = lambda kinds, keywords: resolve(tuple(map(unliteral, kinds)), keywords)
+    compile_once_for_all_constants(compiled)
     return cast(_Function, compiled)
+
+
+def c_function(function: Callable[..., Any], signature: Any, *, source: Callable[..., Any] | None = None) -> Any:
+    """Compile a function that is called by its `.address`. A wrapper is cached under the `source` that it calls."""
+    cache = None
+    with suppress(OSError):
+        cache = KernelCache(source or function)
+    return make_c_function(function, signature, {"error_model": "numpy", "_nrt": False}, cache)

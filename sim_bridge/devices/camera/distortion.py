@@ -6,10 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sim_bridge.common.frames import Array
-from sim_bridge.common.limits import MAX_IMAGE_SIDE
-from sim_bridge.devices.lidar import kernels
-from sim_bridge.render.raycast import Lens, ScanPattern
+from sim_bridge.plugin import Array, Lens, ScanPattern, kernel, limits
 
 _ITERATIONS = 200
 _TOLERANCE_PIXELS = 1e-3
@@ -29,7 +26,7 @@ class Distortion:
         us, vs = self.rays[0] * lens.fx + lens.cx, self.rays[1] * lens.fy + lens.cy
         left, top = math.floor(us.min()), math.floor(vs.min())
         width, height = math.floor(us.max()) - left + 2, math.floor(vs.max()) - top + 2
-        if max(width, height) > 2 * MAX_IMAGE_SIDE:
+        if max(width, height) > 2 * limits.MAX_IMAGE_SIDE:
             raise ValueError
         self.lens = replace(lens, width=width, height=height, cx=lens.cx - left, cy=lens.cy - top)
         self._us, self._vs = us - left, vs - top
@@ -43,7 +40,7 @@ class Distortion:
     def apply(self, pinhole: np.ndarray) -> np.ndarray:
         """From a colour image taken with `lens`."""
         distorted = np.empty((*self._us.shape, 3), np.uint8)
-        kernels.resample(np.ascontiguousarray(pinhole), self._us, self._vs, distorted)
+        _resample(np.ascontiguousarray(pinhole), self._us, self._vs, distorted)
         return distorted
 
 
@@ -64,3 +61,16 @@ def _undistorted(lens: Lens, coefficients: tuple[float, ...]) -> tuple[Array, Ar
             scale = 1 / np.maximum(slope, radial)
             x, y = x - scale * error_x, y - scale * error_y
     raise ValueError
+
+
+@kernel
+def _resample(source: np.ndarray, us: np.ndarray, vs: np.ndarray, target: np.ndarray) -> None:
+    """Bilinear colours at pixel coordinates that lie inside the source."""
+    for row in range(target.shape[0]):
+        for column in range(target.shape[1]):
+            u, v = int(us[row, column]), int(vs[row, column])
+            right, down = us[row, column] - u, vs[row, column] - v
+            for channel in range(3):
+                upper = (1 - right) * source[v, u, channel] + right * source[v, u + 1, channel]
+                lower = (1 - right) * source[v + 1, u, channel] + right * source[v + 1, u + 1, channel]
+                target[row, column, channel] = (1 - down) * upper + down * lower + 0.5

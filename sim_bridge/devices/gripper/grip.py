@@ -2,20 +2,18 @@
 
 import math
 
-from sim_bridge.common.jit import inline
-from sim_bridge.physics.native import Record, flags, layout
-from sim_bridge.physics.vectors import cross, dot, in_frame, plus, vector
+from sim_bridge.plugin import Record, StepKernel, cross, dot, flags, in_frame, inline, plus, vector
 
 OPEN, CLOSED, HOLDING = range(3)
-GRIP_STATE = (
+_STATE = (
     ("state", "i8"),
     ("retry_ns", "i8"),  # when Python must next look for something to take; 0 for never
     ("overloaded_ns", "i8"),
     ("force", "f8"),
     ("torque", "f8"),
+    ("body", "i8"),  # that it holds
 )
-GRIP = layout(
-    *GRIP_STATE,
+_CONSTANTS = (
     ("force_limit", "f8"),
     ("torque_limit", "f8"),
     ("weld", "i8"),
@@ -40,8 +38,7 @@ def _measure(physics: Record, grip: Record) -> None:
     grip.force, grip.torque = max(-force[2], 0.0), math.sqrt(dot(torque, torque))
 
 
-@inline
-def watch(physics: Record, grip: Record) -> bool:
+def _watch(physics: Record, grip: Record) -> bool:
     """Returns whether Python must wake. The pad's z axis is the gripping direction."""
     if grip.state != HOLDING:
         return bool(0 < grip.retry_ns <= physics.time_ns)
@@ -53,3 +50,6 @@ def watch(physics: Record, grip: Record) -> bool:
     flags(physics.eq_active)[grip.weld] = 0
     grip.state, grip.overloaded_ns, grip.force, grip.torque = CLOSED, 0, 0.0, 0.0
     return True
+
+
+KERNEL = StepKernel(state=_STATE, constants=_CONSTANTS, react=_watch)

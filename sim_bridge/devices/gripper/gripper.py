@@ -1,22 +1,30 @@
 """A vacuum pad, as a weld that is switched on and off."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import mujoco
 import numpy as np
 from pydantic import AfterValidator
 
-from sim_bridge.common.frames import Pose
-from sim_bridge.common.validation import NonNegative, Number, Positive, Settings, TopicName, Vector
-from sim_bridge.description.devices import DeviceTag
 from sim_bridge.devices.gripper import grip
-from sim_bridge.model.contacts import make_rigid
-from sim_bridge.model.names import body_name
-from sim_bridge.model.shapes import HIDDEN_GROUP
-from sim_bridge.plugin.device import Device, RobotContext, add_wrench_sensors, fields_of
-from sim_bridge.plugin.scene import Scene
+from sim_bridge.plugin import (
+    Device,
+    Fields,
+    Mount,
+    NonNegative,
+    Number,
+    Pose,
+    Positive,
+    Settings,
+    TopicName,
+    Vector,
+    add_wrench_sensors,
+    make_rigid,
+)
 
 _RETRY_NS = 10_000_000
+_REPORT_NS = 100_000_000
+"""Between two messages while it holds something."""
 _GIVE_M = 0.002
 """The search starts this far behind the pad, to find a surface that the pad already presses into."""
 _HARMLESS_OVERLAP_M = 1e-6
@@ -63,35 +71,37 @@ class GripperSettings(Settings):
 class SurfaceGripper(Device):
     """The weld joins the load to a massless pad body, so the force sensor under the pad reads the load alone."""
 
+    kind = "surface_gripper"
     Settings = GripperSettings
-    part_kind = "grips"
-    _scene: Scene
+    saved_bodies = ("body",)
 
-    def __init__(self, context: RobotContext, tag: DeviceTag, label: str) -> None:
-        super().__init__(context, tag, label)
-        settings = self.settings
-        self.record = np.zeros((), grip.GRIP)
+    def __init__(self, mount: Mount) -> None:
+        super().__init__(mount)
+        settings, spec, label = self.settings, self.robot.spec, self.label
+        self.record = self.add_kernel(grip.KERNEL)
         self.record["force_limit"], self.record["torque_limit"] = settings.force_limit, settings.torque_limit
-        self._listen("toggle", "std_msgs/Bool")
-        self._add_topic("state", "gripper_state", "sim_bridge_msgs/GripperState")
-        self._held = np.zeros((), np.int64)
+        self._state, self._held = self.record["state"], self.record["body"]
+        self._held_name = ""
         self._hold = np.zeros(mujoco.mjNEQDATA)
+        self.listen("toggle", "std_msgs/Bool", self._toggle, also=settings.topic)
+        timing: dict[str, Any] = {"rate_hz": 1e9 / _REPORT_NS, "version": self._version, "latched": True}
+        self.publish_state("gripper_state", "sim_bridge_msgs/GripperState", self._fields, **timing)
 
         rotation = np.empty(4)
         mujoco.mju_quatZ2Vec(rotation, np.array(settings.axis) / np.linalg.norm(settings.axis))
         offset = settings.offset_x, settings.offset_y, settings.offset_z
-        self._body.add_body(name=label, pos=offset, quat=rotation).add_site(name=label, group=HIDDEN_GROUP + 1)
-        add_wrench_sensors(context.spec, label)
-        context.spec.add_sensor(
+        self.add_site(Pose(), self.body_spec.add_body(name=label, pos=offset, quat=rotation))
+        add_wrench_sensors(spec, label)
+        spec.add_sensor(
             name=f"{label}/contacts",
             type=mujoco.mjtSensor.mjSENS_CONTACT,
             objtype=mujoco.mjtObj.mjOBJ_XBODY,
-            objname=body_name(context.description.anchor(tag.link)[0]),
+            objname=self.robot.body_name(self.robot.description.anchor(self.link)[0]),
             reftype=mujoco.mjtObj.mjOBJ_XBODY,
             refname=label,
             intprm=_NET_WRENCH,
         )
-        weld = context.spec.add_equality(
+        weld = spec.add_equality(
             name=label, type=mujoco.mjtEq.mjEQ_WELD, objtype=mujoco.mjtObj.mjOBJ_BODY, name1=label, active=False
         )
         make_rigid(weld.solref, weld.solimp)
@@ -99,17 +109,17 @@ class SurfaceGripper(Device):
     @property
     def holding(self) -> str | None:
         """The name of the MuJoCo body that it holds."""
-        return self._scene.model.body(int(self._held)).name if self.record["state"] == grip.HOLDING else None
+        return self._held_name if self._state == grip.HOLDING else None
 
-    def close(self, time_ns: int) -> None:
-        """Call it with MuJoCo's poses up to date, and bring its constraints up to date afterwards."""
+    def close(self) -> None:
+        self.scene.refresh()
         if self.holding is not None:
             return
         body = self._find_load()
         self.record["state"] = grip.CLOSED if body is None else grip.HOLDING
-        self.record["retry_ns"] = time_ns + _RETRY_NS if body is None and self.settings.retry_close else 0
+        self.record["retry_ns"] = self.scene.time_ns + _RETRY_NS if body is None and self.settings.retry_close else 0
         if body is not None:
-            model, data = self._scene.model, self._scene.data
+            model, data = self.scene.model, self.scene.data
             X_PB = Pose.of_body(data, self._pad).inverse() @ Pose(self._way_out(body)) @ Pose.of_body(data, body)
             centre_B = model.body_ipos[body]
             self._hold[:11] = [*centre_B, *X_PB.apply(centre_B), *X_PB.wxyz, 1.0]
@@ -117,42 +127,67 @@ class SurfaceGripper(Device):
             self.restored()
 
     def open(self) -> None:
-        for view in fields_of(self.record, grip.GRIP_STATE).values():
-            view[...] = 0
-        self._held[...] = 0
+        for name in ("state", "retry_ns", "overloaded_ns", "force", "torque", "body"):
+            self.record[name] = 0
         self.restored()
 
-    def wants_retry(self, time_ns: int) -> bool:
-        return bool(0 < self.record["retry_ns"] <= time_ns)
+    def woken(self) -> None:
+        if 0 < self.record["retry_ns"] <= self.scene.time_ns:
+            self.close()
 
-    def bind(self, scene: Scene) -> None:
-        model = scene.model
-        held = self.holding
+    def rewound(self, elapsed_ns: int) -> None:
+        self.record["retry_ns"] = min(self.record["retry_ns"], 1)
+
+    def held_bodies(self) -> list[int]:
+        return [] if self.holding is None else [int(self._held)]
+
+    def release(self, body: int) -> None:
+        self.open()
+
+    def bind(self) -> None:
+        model, held = self.scene.model, self.holding
         self._held[...] = max(mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, held), 0) if held else 0
         if held and not self._held:
             self.record["state"], self.record["force"], self.record["torque"] = grip.CLOSED, 0.0, 0.0
-        self._scene, self._pad = scene, model.body(self._scoped()).id
-        self.record["weld"] = model.equality(self._scoped()).id
-        self.record["site"] = model.site(self._scoped()).id
-        self.record["sensors"] = model.sensor(self._scoped("/force")).adr[0]
+        self._pad = model.body(self.scoped()).id
+        self.record["weld"] = model.equality(self.scoped()).id
+        self.record["site"] = model.site(self.scoped()).id
+        self.record["sensors"] = model.sensor(self.scoped("/force")).adr[0]
         self.restored()
 
-    def reset(self, time_ns: int) -> None:
-        self.open()
+    def reset(self) -> None:
+        self.restored()
 
-    def state(self) -> dict[str, np.ndarray]:
-        return fields_of(self.record, grip.GRIP_STATE) | {"hold": self._hold, "body": self._held}
+    def saved_arrays(self) -> dict[str, np.ndarray]:
+        return {"hold": self._hold}
 
     def restored(self) -> None:
-        model, weld = self._scene.model, int(self.record["weld"])
-        self._scene.data.eq_active[weld] = is_holding = self.record["state"] == grip.HOLDING
+        model, weld = self.scene.model, int(self.record["weld"])
+        self.scene.data.eq_active[weld] = is_holding = self.record["state"] == grip.HOLDING
         if is_holding:
             model.eq_obj2id[weld], model.eq_data[weld] = self._held, self._hold
-        model.sensor(self._scoped("/contacts")).refid = model.body_weldid[self._held] if is_holding else self._pad
+        model.sensor(self.scoped("/contacts")).refid = model.body_weldid[self._held] if is_holding else self._pad
+        self._held_name = model.body(int(self._held)).name
+        self.scene.invalidate()
+
+    def _toggle(self, message: Any) -> None:
+        if message.data:
+            self.close()
+        else:
+            self.open()
+
+    def _version(self) -> tuple[int, int]:
+        state = self._state.item()
+        return state, self.scene.time_ns // _REPORT_NS if state == grip.HOLDING else 0
+
+    def _fields(self) -> Fields:
+        """The message's states have the same numbers as ours."""
+        loads = {name: self.record[name] for name in ("force", "torque")}
+        return {"state": self._state, "held_body": self.holding or "", **loads}
 
     def _way_out(self, body: int) -> np.ndarray:
         """The shift, in the world, that takes the load out of the tool's shapes. Contact would make it anyway."""
-        model, contacts = self._scene.model, self._scene.data.contact
+        model, contacts = self.scene.model, self.scene.data.contact
         welds = model.body_weldid[model.geom_bodyid[contacts.geom]]
         pair = model.body_weldid[[self._pad, body]]
         outward = np.all(welds == pair, axis=1) * 1.0 - np.all(welds == pair[::-1], axis=1)
@@ -164,7 +199,7 @@ class SurfaceGripper(Device):
 
     def _find_load(self) -> int | None:
         """The body of the nearest collision shape along the axis, if it is free and of another robot or none."""
-        model, data = self._scene.model, self._scene.data
+        model, data = self.scene.model, self.scene.data
         axis = data.xmat[self._pad].reshape(3, 3)[:, 2].copy()
         start, reach = data.xpos[self._pad] - _GIVE_M * axis, self.settings.grip_threshold + _GIVE_M
         roots = model.body_rootid[model.geom_bodyid]

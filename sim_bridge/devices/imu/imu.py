@@ -1,4 +1,4 @@
-"""Accelerometer, gyroscope and magnetometer. The model itself runs in the loop: see stepping/inertial.py."""
+"""Accelerometer, gyroscope and magnetometer. The model itself runs in the loop: see inertial.py."""
 
 import math
 from collections.abc import Iterator
@@ -8,20 +8,31 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, model_validator
 
-from sim_bridge.common.frames import Array, Pose, xyzw_from_wxyz
-from sim_bridge.common.limits import MAX_DELAY_SECONDS
-from sim_bridge.common.validation import NonNegativePerAxis, Number, PerAxis, SettingError, counted
-from sim_bridge.description.devices import DeviceTag
-from sim_bridge.devices.imu import inertial
-from sim_bridge.physics.native import address, table
-from sim_bridge.plugin.device import RobotContext, fields_of
-from sim_bridge.plugin.scene import Scene
-from sim_bridge.plugin.sensor import Sample, Sensor, SensorSettings
+from sim_bridge.devices.imu import gazebo, inertial, messages
+from sim_bridge.plugin import (
+    Array,
+    DeviceTag,
+    GazeboSensor,
+    Mount,
+    NonNegativePerAxis,
+    Number,
+    Overlay,
+    PerAxis,
+    Pose,
+    Sample,
+    Sensor,
+    SensorSettings,
+    SettingError,
+    counted,
+    limits,
+    xyzw_from_wxyz,
+)
 
 _CHANNELS = ("acc", "gyro", "mag")
+_QUANTITIES = ("linear_acceleration", "angular_velocity", "magnetic_field")
 _NONE = (0.0, 0.0, 0.0)
 Coupling = Annotated[tuple[Number, ...], counted(1, 3, 9)]
-Lag = Annotated[float, Field(ge=0, le=MAX_DELAY_SECONDS)]
+Lag = Annotated[float, Field(ge=0, le=limits.MAX_DELAY_SECONDS)]
 
 
 class ImuSettings(SensorSettings):
@@ -99,13 +110,6 @@ class ImuReading:
         return iter((self.lin_acc, self.ang_vel, self.mag))
 
 
-def imu_reading(time_ns: int, values: Array) -> ImuReading:
-    """From one or more of the loop's samples."""
-    return ImuReading(
-        time_ns / 1e9, values[..., :3], values[..., 3:6], values[..., 6:9], xyzw_from_wxyz(values[..., 9:])
-    )
-
-
 def debug_arrows(reading: ImuReading) -> Array:
     """The tips of the red, green and blue arrows, in the sensor's frame. 1 g, 3 rad/s and any field are 0.3 m long."""
     return np.array(
@@ -116,39 +120,45 @@ def debug_arrows(reading: ImuReading) -> Array:
 class Imu(Sensor):
     """Its sample is the true values, then the measured ones."""
 
+    kind = "imu"
     Settings = ImuSettings
-    part_kind = "imus"
-    _layout = inertial.IMU
+    gazebo_sensors = ("imu",)
+    state_interfaces = (
+        *(f"{quantity}.{axis}" for quantity in _QUANTITIES for axis in "xyz"),
+        *(f"orientation.{axis}" for axis in "wxyz"),
+    )
 
-    def __init__(self, context: RobotContext, tag: DeviceTag, label: str) -> None:
-        super().__init__(context, tag, label)
-        settings, record = self.settings, self.record
-        self._set_rate()
-        X_LS = self._declared_pose() @ Pose.from_rpy(settings.pos_offset, np.radians(settings.euler_offset))
-        self._mount(X_LS)
-        name = self._add_topic("main", settings.topic or "imu", "sensor_msgs/Imu", self.rate_hz)
-        self._add_topic("mag", f"{name}/mag", "sensor_msgs/MagneticField", self.rate_hz)
-        self._add_topic("ground_truth", f"{name}/ground_truth", "sensor_msgs/Imu", self.rate_hz)
-        if settings.draw_debug:
-            self._add_topic("markers", f"{name}/markers", "visualization_msgs/MarkerArray", self.rate_hz)
+    @classmethod
+    def from_gazebo_sensor(cls, sensor: GazeboSensor) -> Iterator[DeviceTag]:
+        return gazebo.read_sensor(sensor)
 
-        step_s = context.step_ns / 1e9
+    def __init__(self, mount: Mount) -> None:
+        settings, step_s = mount.settings, mount.robot.step_ns / 1e9
         delay_steps = round(settings.delay / step_s)
         if abs(delay_steps * step_s - settings.delay) > 1e-9:
-            raise tag.raw.locate(("delay",)).error(
+            raise mount.tag.raw.locate(("delay",)).error(
                 f"delay is {settings.delay:g}: it should be a multiple of the timestep, {step_s:g}."
             )
         rows = delay_steps + math.ceil(settings.jitter / step_s) + 2 if delay_steps else 0
-        self.history = np.zeros((rows, inertial.SAMPLE))
-        record["history"] = table(self.history)
+        super().__init__(mount, kernel=inertial.KERNEL, buffers={"history": np.zeros((rows, inertial.SAMPLE))})
+        X_LS = self.declared_pose @ Pose.from_rpy(settings.pos_offset, np.radians(settings.euler_offset))
+        self.place(X_LS)
+
+        record = self.record
         record["delay_steps"], record["delay_samples"] = delay_steps, round(settings.delay * self.rate_hz)
         record["jitter_steps"] = settings.jitter / step_s
         record["mount_wxyz"], record["magnetic_field"] = X_LS.wxyz, settings.magnetic_field
         record["coupling"] = np.ravel([_matrix(each) for each in self._per_channel("cross_axis_coupling")])
         for imperfection in ("random_walk", "noise", "bias", "resolution"):
             record[imperfection] = np.ravel(self._per_channel(imperfection))
-        start = address(record["truth"]) - address(record)
-        self._values = np.ndarray(2 * inertial.SAMPLE, float, record.reshape(1).view(np.uint8).data, start)
+
+        measured, true = (messages.imu_template(self.variances, ideal=ideal) for ideal in (False, True))
+        name = self.publish(settings.topic or "imu", "sensor_msgs/Imu", measured)
+        self.publish(f"{name}/mag", "sensor_msgs/MagneticField", messages.field_template(self.variances))
+        self.publish(f"{name}/ground_truth", "sensor_msgs/Imu", true)
+        if settings.draw_debug:
+            arrows = messages.arrows_template(lambda measurement: debug_arrows(measurement.reading()))
+            self.publish(f"{name}/markers", "visualization_msgs/MarkerArray", arrows)
 
     @property
     def variances(self) -> Array:
@@ -156,31 +166,22 @@ class Imu(Sensor):
         return np.reshape(self.record["noise"] ** 2 + self.record["resolution"] ** 2 / 12, (3, 3))
 
     def measure(self, sample: Sample, *, ideal: bool) -> ImuReading:
-        return imu_reading(
-            sample.time_ns, sample.values[: inertial.SAMPLE] if ideal else sample.values[inertial.SAMPLE :]
-        )
+        """In a batch, the values have a row for each copy."""
+        values = sample.values[..., : inertial.SAMPLE] if ideal else sample.values[..., inertial.SAMPLE :]
+        channels = values[..., :3], values[..., 3:6], values[..., 6:9]
+        return ImuReading(sample.time_ns / 1e9, *channels, xyzw_from_wxyz(values[..., 9:]))
 
-    def places(self, *, ideal: bool) -> ImuReading:
-        """In the shape of a reading, where each of its numbers is among a sample's values."""
-        return imu_reading(0, np.arange(inertial.SAMPLE) + (0 if ideal else inertial.SAMPLE))  # type: ignore[arg-type]
+    def interface_values(self) -> tuple[Array, float]:
+        return self.record["values"][inertial.SAMPLE :], 1.0
 
-    def reseed(self, seed: int) -> None:
-        super().reseed(seed)
-        self.record["key"] = self.key
+    def overlay(self) -> Overlay | None:
+        reading = self.read(ideal=False) if self.settings.draw_debug else None
+        return reading and Overlay(arrows=debug_arrows(reading))
 
-    def reset(self, time_ns: int) -> None:
-        super().reset(time_ns)
-        for view in fields_of(self.record, inertial.IMU_STATE).values():
-            view[...] = 0
-
-    def state(self) -> dict[str, np.ndarray]:
-        return super().state() | fields_of(self.record, inertial.IMU_STATE) | {"history": self.history}
-
-    def _attach(self, scene: Scene) -> None:
-        model, record = scene.model, self.record
-        body = self.context.body_id(model, self.tag.link)
+    def bind(self) -> None:
+        model, record, body = self.scene.model, self.record, self.body
         weld = model.body_weldid[body]
-        record["site"], record["body"], record["root"] = model.site(self._scoped()).id, body, model.body_rootid[body]
+        record["site"], record["root"] = model.site(self.scoped()).id, model.body_rootid[body]
         record["last_dof"] = model.body_dofadr[weld] + model.body_dofnum[weld] - 1 if model.body_dofnum[weld] else -1
 
     def _per_channel(self, name: str) -> list[Any]:

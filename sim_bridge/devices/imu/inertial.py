@@ -4,28 +4,36 @@ A sample is 13 numbers: specific force, angular velocity and magnetic field in t
 as w, x, y, z.
 """
 
-import math
-
 import numpy as np
 
-from sim_bridge.common.jit import inline
-from sim_bridge.physics.native import TABLE, Record, doubles, ints, layout
-from sim_bridge.physics.schedule import SCHEDULE, take_if_due
-from sim_bridge.physics.vectors import cross, in_frame, plus, vector
+from sim_bridge.plugin import (
+    SCHEDULE,
+    TABLE,
+    Record,
+    StepKernel,
+    cross,
+    doubles,
+    in_frame,
+    inline,
+    ints,
+    normal,
+    plus,
+    take_if_due,
+    uniform,
+    vector,
+)
 
 SAMPLE = 13
 _CHANNELS = 9
 
-IMU_STATE = (
-    ("truth", "f8", SAMPLE),
-    ("measured", "f8", SAMPLE),
+_STATE = (
+    ("values", "f8", 2 * SAMPLE),  # the true sample, then the measured one
     ("drift", "f8", _CHANNELS),
     ("drifted_to", "i8"),  # the number of the sample that `drift` belongs to
     ("has_history", "?"),
 )
-IMU = layout(
+_CONSTANTS = (
     ("schedule", SCHEDULE),
-    *IMU_STATE,
     *((name, "i8") for name in ("site", "body", "root", "last_dof", "delay_steps", "delay_samples")),
     ("key", "u8"),
     ("jitter_steps", "f8"),
@@ -37,24 +45,7 @@ IMU = layout(
     ("scratch", "f8", SAMPLE),
 )
 
-_GOLDEN, _MIX_1, _MIX_2 = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
-_DRAWS_PER_SAMPLE = 64
 _WALK_DRAWS, _NOISE_DRAWS, _JITTER_DRAW = 0, 2 * _CHANNELS, 4 * _CHANNELS
-
-
-@inline
-def _uniform(key: np.uint64, number: int, draw: int) -> float:
-    """In [0, 1). SplitMix64 at a counter, so that a draw depends on nothing that came before it."""
-    bits = key + np.uint64(number * _DRAWS_PER_SAMPLE + draw) * _GOLDEN
-    bits = (bits ^ (bits >> np.uint64(30))) * _MIX_1
-    bits = (bits ^ (bits >> np.uint64(27))) * _MIX_2
-    return float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
-
-
-@inline
-def _normal(key: np.uint64, number: int, draw: int) -> float:
-    radius = math.sqrt(-2 * math.log(1 - _uniform(key, number, draw)))
-    return radius * math.cos(math.tau * _uniform(key, number, draw + 1))
 
 
 @inline
@@ -97,7 +88,7 @@ def _remember(imu: Record, step: int) -> None:
 @inline
 def _recall(imu: Record, step: int) -> None:
     """Puts the truth of a delay and a jitter ago in `scratch`."""
-    jitter = imu.jitter_steps * _uniform(imu.key, imu.schedule.number, _JITTER_DRAW)
+    jitter = imu.jitter_steps * uniform(imu.key, imu.schedule.number, _JITTER_DRAW)
     newer_step, share = step - imu.delay_steps - int(jitter), jitter % 1
     newer = doubles(imu.history.first + 8 * SAMPLE * (newer_step % imu.history.count))
     older = doubles(imu.history.first + 8 * SAMPLE * ((newer_step - 1) % imu.history.count))
@@ -113,21 +104,20 @@ def _corrupt(imu: Record) -> None:
         for axis in range(3):
             value += imu.coupling[3 * channel + axis] * imu.scratch[channel - channel % 3 + axis]
         if imu.random_walk[channel] and number != imu.drifted_to:
-            imu.drift[channel] += imu.random_walk[channel] * _normal(imu.key, number, _WALK_DRAWS + 2 * channel)
+            imu.drift[channel] += imu.random_walk[channel] * normal(imu.key, number, _WALK_DRAWS + 2 * channel)
         value += imu.drift[channel]
         if imu.noise[channel]:
-            value += imu.noise[channel] * _normal(imu.key, number, _NOISE_DRAWS + 2 * channel)
+            value += imu.noise[channel] * normal(imu.key, number, _NOISE_DRAWS + 2 * channel)
         value += imu.bias[channel]
         if imu.resolution[channel]:
             value = np.rint(value / imu.resolution[channel]) * imu.resolution[channel]
-        imu.measured[channel] = value
+        imu.values[SAMPLE + channel] = value
     for index in range(_CHANNELS, SAMPLE):
-        imu.measured[index] = imu.scratch[index]
+        imu.values[SAMPLE + index] = imu.scratch[index]
     imu.drifted_to = number
 
 
-@inline
-def sense(physics: Record, imu: Record) -> bool:
+def _sense(physics: Record, imu: Record) -> bool:
     """Returns whether Python must wake."""
     is_due, step = take_if_due(imu.schedule, physics.time_ns), physics.time_ns // physics.step_ns
     if is_due or imu.history.count:
@@ -137,8 +127,11 @@ def sense(physics: Record, imu: Record) -> bool:
     if not is_due:
         return False
     for index in range(SAMPLE):
-        imu.truth[index] = imu.scratch[index]
+        imu.values[index] = imu.scratch[index]
     if imu.history.count:
         _recall(imu, step)
     _corrupt(imu)
     return bool(imu.schedule.wakes)
+
+
+KERNEL = StepKernel(state=_STATE, constants=_CONSTANTS, sense=_sense)

@@ -1,10 +1,10 @@
-"""The loops of lidars and cameras that come before and after ray casting."""
+"""A lidar's loops that come before and after ray casting."""
 
 import math
 
 import numpy as np
 
-from sim_bridge.common.jit import kernel
+from sim_bridge.plugin import kernel
 
 
 @kernel
@@ -55,19 +55,6 @@ def pack_cloud(
             words[count, 4] = row
             count += np.uint64(abs(distance) < np.float32(np.inf))
     return int(count)
-
-
-@kernel
-def resample(source: np.ndarray, us: np.ndarray, vs: np.ndarray, target: np.ndarray) -> None:
-    """Bilinear colours at pixel coordinates that lie inside the source."""
-    for row in range(target.shape[0]):
-        for column in range(target.shape[1]):
-            u, v = int(us[row, column]), int(vs[row, column])
-            right, down = us[row, column] - u, vs[row, column] - v
-            for channel in range(3):
-                upper = (1 - right) * source[v, u, channel] + right * source[v, u + 1, channel]
-                lower = (1 - right) * source[v + 1, u, channel] + right * source[v + 1, u + 1, channel]
-                target[row, column, channel] = (1 - down) * upper + down * lower + 0.5
 
 
 def warm_up() -> None:

@@ -1,6 +1,6 @@
 """Planar scans and point clouds."""
 
-import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
@@ -8,17 +8,25 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from sim_bridge.common.validation import NonNegative
-from sim_bridge.description.devices import DeviceTag
-from sim_bridge.devices.lidar import kernels
+from sim_bridge.devices.lidar import gazebo, kernels
 from sim_bridge.devices.lidar.profile import LidarProfile, find_profile
-from sim_bridge.physics import schedule
-from sim_bridge.physics.native import table
-from sim_bridge.plugin.device import RobotContext
-from sim_bridge.plugin.scene import Scene, configuration_arrays
-from sim_bridge.plugin.sensor import Sample, Sensor, SensorSettings
-from sim_bridge.plugin.sight import Sight, View
-from sim_bridge.render.raycast import ScanPattern
+from sim_bridge.plugin import (
+    Array,
+    DeviceTag,
+    Fields,
+    GazeboSensor,
+    Mount,
+    NonNegative,
+    Overlay,
+    Sample,
+    ScanPattern,
+    Scene,
+    Sensor,
+    SensorSettings,
+    Sight,
+    View,
+    cloud_fields,
+)
 
 _BAND_MARGIN_RAD = 1e-3
 _LONGEST_SWEEP_NS = 1_000_000_000
@@ -87,24 +95,34 @@ class CloudReading:
 class Lidar(Sensor):
     """Its sample is the world's configuration at the end of a sweep, then the trail of the sensor's poses."""
 
+    kind = "lidar"
     Settings = LidarSettings
+    gazebo_sensors = ("ray", "gpu_ray", "lidar", "gpu_lidar")
     is_heavy = True
 
-    def __init__(self, context: RobotContext, tag: DeviceTag, label: str) -> None:
-        super().__init__(context, tag, label)
-        settings, dimensions = self.settings, self.settings.sensor_dimension_num
-        place, packages = tag.raw.locate(("config",)), context.description.packages
-        self.profile = settings.profile or find_profile(settings.config, dimensions, place, packages, context.notes)
+    @classmethod
+    def from_gazebo_sensor(cls, sensor: GazeboSensor) -> Iterator[DeviceTag]:
+        return gazebo.read_sensor(sensor)
+
+    def __init__(self, mount: Mount) -> None:
+        settings, dimensions = mount.settings, mount.settings.sensor_dimension_num
+        self.profile = settings.profile or find_profile(mount)
+        super().__init__(mount, default_hz=self.profile.rate_hz)
         self._is_planar = dimensions == 2 if dimensions else self.profile.is_planar
-        self._set_rate(self.profile.rate_hz)
-        self._mount(self._declared_pose())
-        topic, message = ("scan", "LaserScan") if self._is_planar else ("points", "PointCloud2")
-        self._add_topic("main", settings.topic or topic, f"sensor_msgs/{message}", self.rate_hz)
-        self._sight = Sight(context, tag.link, label)
+        self.place(self.declared_pose)
+        if self._is_planar:
+            self.publish(settings.topic or "scan", "sensor_msgs/LaserScan", self._scan_fields)
+        else:
+            self.publish(settings.topic or "points", "sensor_msgs/PointCloud2", _cloud_fields)
+        self._sight = Sight(self)
         self._sweep_ns = min(1e9 / self.rate_hz, _LONGEST_SWEEP_NS) if settings.motion_distortion else 0.0
-        steps = math.ceil(self._sweep_ns / context.step_ns) + 3 if settings.motion_distortion else 0
-        self._trail = np.zeros((steps, schedule.TRAIL_ROW))
-        self.record["trail"] = table(self._trail)
+        self._trail = self.keep_trail(self._sweep_ns) if settings.motion_distortion else np.zeros((0, 12))
+
+    def prepare(self) -> None:
+        kernels.warm_up()
+
+    def sources(self) -> list[Array]:
+        return [*self.scene.configuration, self._trail]
 
     def measure(self, sample: Sample, *, ideal: bool) -> ScanReading | CloudReading:
         view, columns = self._sight.view(sample), self.profile.columns
@@ -114,25 +132,16 @@ class Lidar(Sensor):
             stamp_ns = round(sample.number * 1e9 / self.rate_hz - self._sweep_ns)
             trail = sample.values[-self._trail.size :].reshape(self._trail.shape)
             origins_W, rotations_WS = np.empty((columns, 3)), np.empty((columns, 3, 3))
-            step_ns = self.context.step_ns
+            step_ns = self.robot.step_ns
             kernels.follow_trail(trail, stamp_ns / step_ns, column_ns / step_ns, origins_W, rotations_WS)
         wanders = self.profile.pattern == "non_repeating" and not self._is_planar
         pattern = self.profile.wandering_pattern(sample.number) if wanders else self._grid
         near, far = self.profile.range_m
-        ranges, intensities = sample.scene.caster.scan(
-            view.poses,
-            pattern,
-            origins_W,
-            rotations_WS,
-            near=near,
-            far=far,
-            seen=view.seen & ~self._out_of_view(sample.scene, view),
-            carried=view.carried,
-            carried_from=(view.X_WS.position, view.X_WS.rotation),
-        )
+        view = view._replace(seen=view.seen & ~self._out_of_view(sample.scene, view))
+        ranges, intensities = sample.scene.renderer.scan(view, pattern, near, far, sweep=(origins_W, rotations_WS))
         assert intensities is not None
         if self.settings.noise and not ideal:
-            noisy = ranges + np.float32(self.settings.noise) * self._noise(sample, ranges.T.shape).T
+            noisy = ranges + np.float32(self.settings.noise) * self.noise(sample.number, ranges.T.shape).T
             ranges = np.where(np.isfinite(ranges), noisy.clip(near, far), ranges)
         if self._is_planar:
             azimuths, step = self.profile.azimuths()
@@ -143,17 +152,30 @@ class Lidar(Sensor):
         count = kernels.pack_cloud(*rays, column_ns / 1e9, words, words.view("u4"))
         return CloudReading(stamp_ns / 1e9, points[:count])
 
-    def reset(self, time_ns: int) -> None:
-        """Its first scan is the first whose whole sweep is still to come."""
-        super().reset(time_ns + max(int(self._sweep_ns) - 1, 0))
-
     def teleported(self) -> None:
-        assert self._scene
-        site = self._scene.data.site(self._scoped())
+        site = self.scene.data.site(self.scoped())
         self._trail[:] = np.concatenate([site.xpos, site.xmat])
 
-    def state(self) -> dict[str, np.ndarray]:
-        return super().state() | {"trail": self._trail}
+    def overlay(self) -> Overlay | None:
+        reading = self.read(ideal=False)
+        if not isinstance(reading, ScanReading):
+            return reading and Overlay(points=reading.xyz)
+        hits = np.flatnonzero(np.isfinite(reading.ranges))
+        angles = reading.angle_min + reading.angle_increment * hits
+        return Overlay(reading.ranges[hits, np.newaxis] * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]))
+
+    def _scan_fields(self, reading: ScanReading) -> Fields:
+        return {
+            "angle_min": reading.angle_min,
+            "angle_max": reading.angle_min + reading.angle_increment * (len(reading.ranges) - 1),
+            "angle_increment": reading.angle_increment,
+            "time_increment": reading.time_increment,
+            "scan_time": 1 / self.rate_hz,
+            "range_min": self.profile.range_m[0],
+            "range_max": self.profile.range_m[1],
+            "ranges": reading.ranges,
+            "intensities": reading.intensities,
+        }
 
     def _out_of_view(self, scene: Scene, view: View) -> np.ndarray:
         """A mask of its robot's shapes that lie wholly above or below its rays. If all do, they need no pass."""
@@ -176,6 +198,6 @@ class Lidar(Sensor):
         is_level = self._is_planar and not self.profile.is_planar
         return ScanPattern.grid([0.0] if is_level else self.profile.elevations(), self.profile.azimuths()[0])
 
-    def _attach(self, scene: Scene) -> None:
-        self.record["site"] = scene.model.site(self._scoped()).id
-        self._capture([*configuration_arrays(scene.data), self._trail])
+
+def _cloud_fields(reading: CloudReading) -> Fields:
+    return cloud_fields(reading.points[np.newaxis], is_dense=True)

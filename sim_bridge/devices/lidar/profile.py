@@ -7,15 +7,21 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from sim_bridge.common.errors import SimBridgeError
-from sim_bridge.common.files import Place
-from sim_bridge.common.frames import Array
-from sim_bridge.common.limits import MAX_RAYS
-from sim_bridge.common.notes import Notes
-from sim_bridge.common.packages import Packages
-from sim_bridge.common.validation import NonNegative, Positive, Rate, SettingError, Settings, as_list, counted
-from sim_bridge.common.yaml_file import read_yaml
-from sim_bridge.render.raycast import ScanPattern
+from sim_bridge.plugin import (
+    Array,
+    Mount,
+    NonNegative,
+    Positive,
+    Rate,
+    ScanPattern,
+    SettingError,
+    Settings,
+    SimBridgeError,
+    as_list,
+    counted,
+    limits,
+    read_yaml,
+)
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("profiles").glob("*.yaml"))}
 
@@ -37,7 +43,7 @@ class LidarProfile(Settings):
     """Scans per second."""
     range_m: Annotated[tuple[NonNegative, Positive], counted(2)]
     """The nearest and the farthest range."""
-    columns: Annotated[int, Field(ge=1, le=MAX_RAYS)]
+    columns: Annotated[int, Field(ge=1, le=limits.MAX_RAYS)]
     """Firings per scan, evenly spaced in time."""
     horizontal_deg: Annotated[tuple[_Azimuth, _Azimuth], counted(2)] = (-180.0, 180.0)
     """The first and the last column's azimuth. A full circle stops one column short of its end."""
@@ -63,8 +69,8 @@ class LidarProfile(Settings):
                 "elevations_deg", "a non_repeating pattern takes rows and vertical_deg, not elevations_deg"
             )
         rays = (len(self.elevations_deg) or self.rows) * self.columns
-        if rays > MAX_RAYS:
-            raise SettingError("columns", f"a scan would have {rays:,} rays, past the limit of {MAX_RAYS:,}")
+        if rays > limits.MAX_RAYS:
+            raise SettingError("columns", f"a scan would have {rays:,} rays, past the limit of {limits.MAX_RAYS:,}")
         return self
 
     @property
@@ -94,12 +100,14 @@ class LidarProfile(Settings):
         return ScanPattern.free(np.radians(elevations), np.radians(azimuths))
 
 
-def find_profile(config: str | None, dimensions: int, place: Place, packages: Packages, notes: Notes) -> LidarProfile:
+def find_profile(mount: Mount) -> LidarProfile:
     """The user's file, the shipped profile of that name, or with a warning the generic one."""
+    config, dimensions = mount.settings.config, mount.settings.sensor_dimension_num
+    place = mount.tag.raw.locate(("config",))
     fallback = "Example_Rotary_2D" if dimensions == 2 else "Example_Rotary"
     if config and config.lower().endswith((".yaml", ".yml")):
         try:
-            path = packages.resolve(config)
+            path = mount.robot.description.packages.resolve(config)
         except SimBridgeError as error:
             raise place.error(f"the lidar profile is missing: {error}") from None
         return read_yaml(path).check(LidarProfile)
@@ -107,5 +115,5 @@ def find_profile(config: str | None, dimensions: int, place: Place, packages: Pa
     name = next((name for name in SHIPPED if name.lower() == wanted), None)
     if name is None:
         text = f"the lidar config '{config}' is unknown, so {fallback} is used. Supported: {', '.join(SHIPPED)}."
-        notes.add("warning", place, text)
+        mount.robot.notes.add("warning", place, text)
     return read_yaml(SHIPPED[name or fallback]).check(LidarProfile)

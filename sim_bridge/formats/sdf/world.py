@@ -13,6 +13,7 @@ from sim_bridge.common.validation import Number, Positive, Settings, Vector
 from sim_bridge.description.links import as_rgba
 from sim_bridge.description.robot import Description
 from sim_bridge.description.world import Geodetic, StaticModel, WorldDescription
+from sim_bridge.formats.device_tags import Catalog
 from sim_bridge.formats.draft import by_name, complete
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf import state
@@ -47,7 +48,9 @@ class _Coordinates(Settings):
     heading_deg: Number = 0
 
 
-def read_world(world: Element, packages: Packages, request: Request, notes: Notes) -> WorldDescription:
+def read_world(
+    world: Element, packages: Packages, request: Request, notes: Notes, catalog: Catalog
+) -> WorldDescription:
     """From a `<world>` whose includes are written out. It is left without its moving models."""
     populate(world)
     state.insert_and_delete(world)
@@ -72,7 +75,7 @@ def read_world(world: Element, packages: Packages, request: Request, notes: Note
         else:
             _stand_alone(model, X_WM[name])
             found = Notes()
-            models.append((complete(draft_of(own, parts, packages), request, found), found))
+            models.append((complete(draft_of(own, parts, packages), request, found, catalog), found))
 
     scene = {key: f"scene/{key}" for key in ("ambient", "background")}
     paths = {"gravity": "gravity", "magnetic_field": "magnetic_field", "linear_velocity": "wind/linear_velocity"}

@@ -1,5 +1,6 @@
-"""Compiled kernels on disk, in place of numba's own cache.
+"""All that reaches past numba's public interface, for which requirements.txt bounds numba's version.
 
+Most is a cache of compiled kernels in place of numba's own, which has no public way to be replaced for one function.
 numba's misses edits to callees in other files, fails where it finds a damaged file or no folder to write to, and can
 mix up the entries that two processes write at once. Here each entry is one file, which appears whole and is checked
 before use. Whatever goes wrong with it costs a compilation and nothing more.
@@ -15,12 +16,26 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import mujoco
 import numba
-from numba.core import caching, compiler, runtime, serialize
 
 from sim_bridge.common.array_cache import cache_folder, make_key
 from sim_bridge.common.atomic import replacing
+from sim_bridge.common.errors import SimBridgeError
 
+NUMBA_VERSIONS = (0, 60), (0, 69)
+"""From the first, and below the second."""
+
+if not NUMBA_VERSIONS[0] <= numba.version_info.short < NUMBA_VERSIONS[1]:
+    raise SimBridgeError(
+        "sim_bridge does not work with numba {}. Install one that it was made for: pip install "
+        "'numba>={}.{},<{}.{}'".format(numba.__version__, *NUMBA_VERSIONS[0], *NUMBA_VERSIONS[1])
+    )
+
+from numba.core import caching, ccallback, compiler, runtime, serialize, types  # noqa: E402
+
+_SHARED_FOLDERS = Path(__file__).parent, Path(__file__).parents[2] / "physics"
+"""Of the code and the layouts that any kernel may have compiled into it."""
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
@@ -30,15 +45,15 @@ def _folder_key(folder: Path) -> str:
 
 
 class KernelCache(caching.NullCache):
-    """The entries of one function. They expire when numba changes, or any module in its folder."""
+    """The entries of one function. They expire when numba or MuJoCo changes, or a module in its or a shared folder."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function, self._source = function, Path(function.__code__.co_filename)
         self._version = make_key(
             self._source.read_bytes(),
-            _folder_key(self._source.parent),
-            _folder_key(Path(__file__).parent),
+            *map(_folder_key, (self._source.parent, *_SHARED_FOLDERS)),
             numba.__version__,
+            mujoco.__version__,
         ).encode()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
@@ -75,3 +90,25 @@ class KernelCache(caching.NullCache):
         if chosen := os.environ.get("NUMBA_CACHE_DIR"):
             return [Path(chosen, name)]
         return [self._source.parent / "__pycache__" / name, cache_folder() / "kernels" / name]
+
+
+def use_cache(compiled: Any, cache: KernelCache) -> None:
+    """Gives it to a function that numba has wrapped, and not yet compiled."""
+    compiled._cache = cache
+
+
+def compile_once_for_all_constants(compiled: Any) -> None:
+    """numba would compile a function again for each constant that it is called with."""
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, keywords: resolve(tuple(map(types.unliteral, kinds)), keywords)
+
+
+def make_c_function(
+    function: Callable[..., Any], signature: Any, options: dict[str, Any], cache: KernelCache | None
+) -> Any:
+    """As `numba.cfunc`, which compiles before a cache can be set."""
+    compiled = ccallback.CFunc(function, (signature.args, signature.return_type), {}, options)
+    if cache:
+        use_cache(compiled, cache)
+    compiled.compile()
+    return compiled

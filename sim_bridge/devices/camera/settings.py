@@ -1,0 +1,106 @@
+"""A camera's tags, and the lens that they describe."""
+
+import math
+from typing import Annotated, Literal
+
+from pydantic import Field, model_validator
+
+from sim_bridge.plugin import (
+    Lens,
+    NonNegative,
+    Number,
+    Positive,
+    Renderer,
+    SensorSettings,
+    SettingError,
+    Settings,
+    TopicName,
+    counted,
+    limits,
+)
+
+_APERTURE_UNITS_PER_METRE = 10
+_Side = Annotated[int, Field(ge=1, le=limits.MAX_IMAGE_SIDE)]
+
+
+class _Size(Settings):
+    width: _Side = 640
+    """Pixels."""
+    height: _Side = 480
+    """Pixels."""
+
+
+class _Clip(Settings):
+    near: NonNegative = 0.02
+    """Metres along the optical axis. Anything nearer is cut from a colour image, and is -inf in a depth image."""
+    far: Positive = 300.0
+    """Metres along the optical axis. Anything farther is sky, or +inf."""
+
+    @model_validator(mode="after")
+    def _check(self) -> "_Clip":
+        if self.near >= self.far:
+            raise SettingError("near", f"clip.near is {self.near:g}: it should be from 0 to below far, {self.far:g}")
+        return self
+
+
+class _Calibration(Settings):
+    fx: Annotated[float, Field(ge=1e-3, le=1e9)] | None = None
+    """Focal length in pixels. By default `width / (2 tan(horizontal_fov_rad / 2))`."""
+    fy: Annotated[float, Field(ge=1e-3, le=1e9)] | None = None
+    """By default `fx`."""
+    cx: Annotated[float, Field(ge=-1e6, le=1e6)] | None = None
+    """Principal point, where the first pixel's centre is 0. By default `(width - 1) / 2`."""
+    cy: Annotated[float, Field(ge=-1e6, le=1e6)] | None = None
+    """By default `(height - 1) / 2`."""
+
+
+class CameraSettings(SensorSettings):
+    """Publishes an `rgb8` `sensor_msgs/Image` on `image_raw` at 30 Hz, in the frame `<link>_optical_frame`."""
+
+    horizontal_fov_rad: Annotated[float, Field(ge=1e-4, lt=math.pi)] = 1.3962634
+    """The field of view."""
+    image: _Size = _Size.model_construct()
+    clip: _Clip = _Clip.model_construct()
+    projection: Literal["perspective", "orthographic", "orthogonal", "orthgonal"] = "perspective"
+    """The last three mean the same."""
+    orthographic_width: Annotated[float, Field(ge=1e-6, le=1e6)] | None = None
+    """Metres that an orthographic image spans. By default `0.2 * horizontal_focal_length * tan(fov / 2)`."""
+    horizontal_focal_length: Annotated[float, Field(ge=1e-3, le=1e6)] = 30.0
+    """No effect on a perspective image."""
+    vertical_focal_length: Positive = 30.0
+    """No effect."""
+    focus_distance: NonNegative = 400.0
+    """No effect: everything is in focus."""
+    intrinsics: _Calibration = _Calibration.model_construct()
+    distortion: Annotated[tuple[Number, ...], counted(5)] = (0, 0, 0, 0, 0)
+    """k1 k2 p1 p2 k3 of the `plumb_bob` model, as CameraInfo reports them."""
+    noise: NonNegative = 0.0
+    """Standard deviation for each pixel: of full brightness for colour, in metres for depth."""
+    camera_info_topic: TopicName | None = None
+    """By default `camera_info`, beside the image."""
+    renderer: Renderer | None = None
+    """What draws a colour image. By default the robot's. Depth is always ray cast."""
+
+    @model_validator(mode="after")
+    def _check(self) -> "CameraSettings":
+        if any(self.distortion) and self.projection != "perspective":
+            raise SettingError("distortion", "distortion needs the perspective projection")
+        return self
+
+
+class DepthCameraSettings(CameraSettings):
+    """Publishes a `32FC1` image of metres along the optical axis, and takes a camera's tags."""
+
+    points_topic: TopicName | None = None
+    """If given, an organised `PointCloud2` of the image is published there."""
+
+
+def lens_of(settings: CameraSettings) -> Lens:
+    """Rays and CameraInfo both come from it."""
+    width, height, given = settings.image.width, settings.image.height, settings.intrinsics
+    span, is_orthographic = 2 * math.tan(settings.horizontal_fov_rad / 2), settings.projection != "perspective"
+    if is_orthographic:
+        span = settings.orthographic_width or span * settings.horizontal_focal_length / _APERTURE_UNITS_PER_METRE
+    fx = given.fx or width / span
+    cx, cy = ((side - 1) / 2 if centre is None else centre for side, centre in ((width, given.cx), (height, given.cy)))
+    return Lens(width, height, fx, given.fy or fx, cx, cy, is_orthographic)

@@ -1,0 +1,37 @@
+"""Forces on bodies, for kernels in the phase `force`. All vectors are in the world's frame."""
+
+from sim_bridge.common.jit import inline
+from sim_bridge.physics.native import Record, doubles, ints
+from sim_bridge.physics.parts import StepKernel
+from sim_bridge.physics.vectors import Vector, cross, plus, vector
+
+
+@inline
+def add_wrench(physics: Record, body: int, force: Vector, torque: Vector) -> None:
+    """The force acts at the body's centre of mass."""
+    applied = doubles(physics.xfrc_applied + 48 * body)
+    for axis in range(3):
+        applied[axis] += force[axis]
+        applied[3 + axis] += torque[axis]
+
+
+@inline
+def add_force(physics: Record, body: int, force: Vector, point: Vector) -> None:
+    """At a point."""
+    add_wrench(physics, body, force, cross(plus(point, vector(physics.xipos, body), -1.0), force))
+
+
+@inline
+def velocity_at(physics: Record, body: int, point: Vector) -> Vector:
+    """Of a point that moves with the body."""
+    arm = plus(point, vector(physics.subtree_com, ints(physics.body_rootid)[body]), -1.0)
+    return plus(vector(physics.cvel, 2 * body + 1), cross(vector(physics.cvel, 2 * body), arm), 1.0)
+
+
+def _apply(physics: Record, held: Record) -> None:
+    force, torque = held.force, held.torque
+    add_wrench(physics, held.body, (force[0], force[1], force[2]), (torque[0], torque[1], torque[2]))
+
+
+HELD_WRENCH = StepKernel(state=[("force", "f8", 3), ("torque", "f8", 3)], constants=[("body", "i8")], force=_apply)
+"""Applies in every step what Python last wrote."""

@@ -1,0 +1,75 @@
+"""The commands that a device listens to, and the state that it publishes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.notes import warn_throttled
+from sim_bridge.engine.containment import describe
+from sim_bridge.plugin import Device, Template
+from sim_bridge.ros.encoders import encoder
+from sim_bridge.ros.endpoints import Endpoints
+
+
+def survive(device: Device, error: Exception) -> None:
+    """Logs what a device's message or command has led to, so that the node can go on. A fault of our own is raised."""
+    if not isinstance(error, SimBridgeError):
+        if device._package == Device._package:
+            raise error
+        device._is_failure_told = True
+        error = device._switch_off(f"its message gave {describe(error)}")
+    warn_throttled(device.scoped(), str(error))
+
+
+@contextmanager
+def refusing(device: Device) -> Iterator[None]:
+    """Turns a plugin's fault, while its topics are being made, into an error that names it."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, SimBridgeError) or device._package == Device._package:
+            raise
+        raise device._blame(f"has a message that cannot be made: {describe(error)}") from error
+
+
+def subscribe(device: Device, endpoints: Endpoints, after_each: Callable[[], None]) -> None:
+    """To all of its commands."""
+
+    def receiver(callback: Callable[[Any], None]) -> Callable[[Any], None]:
+        def receive(message: Any) -> None:
+            try:
+                callback(message)
+            except Exception as error:
+                survive(device, error)
+            after_each()
+
+        return receive
+
+    for role, callback in device._listeners.items():
+        if role in device.topics:
+            endpoints.subscribe_to(device.topics[role], receiver(callback))
+
+
+class StateTopic:
+    """One that `Device.publish_state` declared."""
+
+    def __init__(self, device: Device, role: str, frame: str, endpoints: Endpoints) -> None:
+        self._device = device
+        self._outlet = outlet = device._state_outlets[role]
+        self._publisher = endpoints.publisher_for(device.topics[role], latched=outlet.is_latched)
+        self._encode = encoder(device.topics[role], outlet.content, frame)
+        self._content = outlet.content.numbers if isinstance(outlet.content, Template) else outlet.content
+        self._published: object = object()
+        self.is_versioned = outlet.version is not None
+        endpoints.every(self._publisher, outlet.rate_hz, lambda _: self.publish_if_new())
+
+    def publish_if_new(self) -> None:
+        try:
+            if self._outlet.version:
+                if (version := self._outlet.version()) == self._published:
+                    return
+                self._published = version
+            self._publisher.publish(self._encode(self._device.scene.time_ns, self._content()))
+        except Exception as error:
+            survive(self._device, error)
