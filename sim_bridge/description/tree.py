@@ -35,7 +35,7 @@ def chains(links: dict[str, Link], joints: dict[str, Joint], free: Collection[st
         if above.setdefault(joint.child, joint) is not joint:
             raise joint.place.error(
                 f"link '{joint.child}' is the child of both '{above[joint.child].name}' and '{joint.name}'. "
-                "A URDF is a tree: open the loop, and let a <mimic> close it."
+                "A URDF is a tree: open the loop, and let a <joint> inside <gazebo> close it."
             )
         below[joint.parent].append(joint.child)
 

@@ -17,6 +17,7 @@ from sim_bridge.formats.device_tags import Catalog
 from sim_bridge.formats.draft import complete
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.maps import is_map, read_map
+from sim_bridge.formats.sdf.audit import Audit
 from sim_bridge.formats.sdf.documents import Library
 from sim_bridge.formats.sdf.frames import Scope
 from sim_bridge.formats.sdf.includes import write_out
@@ -32,13 +33,14 @@ def load(request: Request, notes: Notes, catalog: Catalog) -> Description:
     """A URDF or an SDFormat model. Raises SimBridgeError for a file that cannot be used."""
     top, packages = read_xml(request, notes)
     if top.tag == "robot":
+        Audit(notes).file(top)
         return complete(read_robot(top, packages, notes), request, notes, catalog)
     if top.tag != "sdf":
         raise top.place.error(f"the top element is <{top.tag}>, not <robot> or <sdf>, so this is no URDF or SDFormat.")
     if world := top.first("world"):
         raise world.place.error("this is a world, not a robot. Give it as the world.")
     _expand(top, packages, request, notes)
-    scope = Scope(top.child("model"))
+    scope = Scope(_only(top.child("model"), notes))
     return complete(draft_of(scope, gather(scope, LinkReader(packages, notes)), packages), request, notes, catalog)
 
 
@@ -65,7 +67,7 @@ def load_world(
         contents = list(top.all())
         world = top.add("world", name="default")
         world.node.extend(each.node for each in contents)
-    return read_world(world, packages, request, notes, catalog)
+    return read_world(_only(world, notes), packages, request, notes, catalog)
 
 
 def missing_fuel_uris(
@@ -96,4 +98,17 @@ def _request(path: Path | str, package_paths: Sequence[Path], xacro_args: Mappin
 def _expand(top: Element, packages: Packages, request: Request, notes: Notes) -> None:
     library = Library(top, packages, notes, allow_xacro=request.allow_xacro)
     library.check_complete(request.settings.description)
+    audit = Audit(notes)
+    for document in reversed(library.documents):
+        audit.file(document.top)
     write_out(library, notes)
+
+
+def _only(chosen: Element, notes: Notes) -> Element:
+    """Removes what else its `<sdf>` holds."""
+    for other in chosen.parent.all():
+        if other.node is not chosen.node and other.tag in ("world", "model", "light"):
+            text = f"{other.tag} '{other.get('name')}' is ignored: only {chosen.tag} '{chosen.get('name')}' is read."
+            notes.add("not_simulated", other.place, text)
+            other.remove()
+    return chosen

@@ -43,7 +43,7 @@ def draft_of(scope: Scope, parts: Parts, packages: Packages) -> Draft:
     ]
     joints = _with_welds(links, joints, welds, parts.static)
 
-    trees = forest([canonical, *links], joints, keep=_needed(model, parts, joints))
+    trees = forest([canonical, *links], joints, keep=_needed(parts, joints))
     X_MR = X_ML[trees.roots[0]]
     structure: dict[str, Any] = {
         "loops": {name: each for name, each in trees.loops.items() if not is_static},
@@ -73,10 +73,8 @@ def _with_welds(links: dict[str, Link], joints: list[Joint], welds: list[Joint],
     return [*(each for each in joints if not {each.parent, each.child} <= still), *holding.values()]
 
 
-def _needed(model: Element, parts: Parts, joints: list[Joint]) -> set[str]:
+def _needed(parts: Parts, joints: list[Joint]) -> set[str]:
     """The joints at which a loop should not be cut, because something drives them, reads them or holds them."""
-    if len({each.child for each in joints}) == len(joints) and len(joints) < len(parts.links):
-        return set()
     users = [*parts.plugins, *parts.blocks]
     named = {user.scope + each.get("name", each.text) for user in users for each in user.anywhere()}
     named |= {name for each in joints if each.mimic for name in (each.name, each.mimic.joint)}

@@ -1,5 +1,6 @@
 """SDFormat's `<surface>`: friction, restitution and what collides with what."""
 
+import math
 from collections.abc import Callable
 from typing import Annotated
 
@@ -36,13 +37,28 @@ class SurfaceValues(Settings):
     restitution_coefficient: NonNegative = 0
     collide_bitmask: Annotated[int, BeforeValidator(_hexadecimal), Field(ge=0, lt=2**32)] = 0xFFFF
 
+    @property
+    def _both(self) -> tuple[float, float]:
+        return DEFAULT_FRICTION if self.mu is None else self.mu, DEFAULT_FRICTION if self.mu2 is None else self.mu2
+
+    @property
+    def is_directed(self) -> bool:
+        return any(self.fdir1) and min(self._both) < max(self._both)
+
+    @property
+    def is_one_way(self) -> bool:
+        return math.hypot(*self.fdir1) > 1e-9 and min(self._both) < _ONE_WAY_BELOW * max(self._both)
+
     def surface(self, direction: Callable[[Array], tuple[Array, str]]) -> Surface:
         """`direction` gives `fdir1`, a unit vector, in the frame of a link, and that link."""
-        mu, mu2 = (DEFAULT_FRICTION if each is None else each for each in (self.mu, self.mu2))
         friction = max((each for each in (self.mu, self.mu2) if each is not None), default=DEFAULT_FRICTION)
         grip = None
-        if (length := np.linalg.norm(self.fdir1)) and min(mu, mu2) < _ONE_WAY_BELOW * max(mu, mu2):
-            friction, grip = max(mu, mu2), Grip(*direction(np.divide(self.fdir1, length)), is_across=mu < mu2)
+        if self.is_one_way:
+            mu, mu2 = self._both
+            friction, grip = (
+                max(mu, mu2),
+                Grip(*direction(np.divide(self.fdir1, math.hypot(*self.fdir1))), is_across=mu < mu2),
+            )
         return Surface(friction, grip, min(self.restitution_coefficient, 1), self.collide_bitmask & 0xFFFF)
 
 

@@ -1,5 +1,6 @@
 """A `<world>`: its models, its lights and its surroundings."""
 
+from dataclasses import replace
 from itertools import count
 from typing import Annotated
 
@@ -59,6 +60,8 @@ def read_world(
     X_WM = {each.get("name"): scope.frame(each.get("name"), each) for each in world.all("model")}
     state.apply_poses(scope, X_WM, notes)
     lights = read_lights(world.all("light"), scope, IDENTITY)
+    if (scene := world.first("scene")) and not flag(scene, "shadows", default=True):
+        lights = tuple(replace(each, casts_shadows=False) for each in lights)
     move_into_models(scope, X_WM, notes)
 
     reader = LinkReader(packages, notes)
@@ -77,9 +80,9 @@ def read_world(
             found = Notes()
             models.append((complete(draft_of(own, parts, packages), request, found, catalog), found))
 
-    scene = {key: f"scene/{key}" for key in ("ambient", "background")}
+    looks = {key: f"scene/{key}" for key in ("ambient", "background")}
     paths = {"gravity": "gravity", "magnetic_field": "magnetic_field", "linear_velocity": "wind/linear_velocity"}
-    around = world.pick(_Surroundings, **paths, **scene)
+    around = world.pick(_Surroundings, **paths, **looks)
     return WorldDescription(
         name=world.get("name") or "default",
         place=world.place,

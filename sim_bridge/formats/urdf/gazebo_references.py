@@ -1,41 +1,21 @@
-"""What `<gazebo reference>` tags add to links and joints: friction, colours and springs."""
+"""What `<gazebo reference>` tags add to links and joints: surfaces, looks, flags and springs."""
 
 from dataclasses import replace
-from typing import Annotated
-
-import numpy as np
 
 from sim_bridge.common.errors import suggest
+from sim_bridge.common.frames import Array
 from sim_bridge.common.notes import Notes
-from sim_bridge.common.validation import NonNegative, Number, Settings, Vector, counted
+from sim_bridge.common.packages import Packages
+from sim_bridge.common.validation import NonNegative, Number, Settings
 from sim_bridge.description.joints import Joint
-from sim_bridge.description.links import Grip, Link, Rgba, as_rgba
+from sim_bridge.description.links import Link
 from sim_bridge.formats.elements import Element
+from sim_bridge.formats.sdf.materials import MaterialReader
+from sim_bridge.formats.sdf.scripts import stock_colour
+from sim_bridge.formats.sdf.surfaces import PATHS, SurfaceValues, expressed_in
 
-_SCRIPT_COLOURS = {
-    "black": (0.0, 0.0, 0.0),
-    "flatblack": (0.1, 0.1, 0.1),
-    "darkgrey": (0.175, 0.175, 0.175),
-    "grey": (0.7, 0.7, 0.7),
-    "white": (1.0, 1.0, 1.0),
-    "red": (1.0, 0.0, 0.0),
-    "green": (0.0, 1.0, 0.0),
-    "blue": (0.0, 0.0, 1.0),
-    "yellow": (1.0, 1.0, 0.0),
-    "orange": (1.0, 0.51, 0.05),
-    "purple": (1.0, 0.0, 1.0),
-    "turquoise": (0.0, 1.0, 1.0),
-}
-_GAZEBO_FRICTION = 1.0
-_ONE_WAY_BELOW = 0.25
-"""A surface whose smaller friction is below this share of its larger stands for a wheel with rollers."""
-
-
-class _Surface(Settings):
-    mu1: NonNegative | None = None
-    mu2: NonNegative | None = None
-    fdir1: Vector = (0, 0, 0)
-    diffuse: Annotated[tuple[Number, ...], counted(3, 4)] | None = None
+_SURFACE = {key: f"collision/{path}" for key, path in PATHS.items()}
+_SURFACE |= {"mu": f"mu1 mu {_SURFACE['mu']}", "mu2": f"mu2 {_SURFACE['mu2']}", "fdir1": f"fdir1 {_SURFACE['fdir1']}"}
 
 
 class _Spring(Settings):
@@ -43,12 +23,15 @@ class _Spring(Settings):
     reference: Number = 0
 
 
-def apply_references(robot: Element, links: dict[str, Link], joints: dict[str, Joint], notes: Notes) -> None:
-    """Gives links their friction and fallback colour, and joints their springs."""
+def apply_references(
+    robot: Element, links: dict[str, Link], joints: dict[str, Joint], packages: Packages, notes: Notes
+) -> None:
+    """Gives links their surfaces and fallback looks, and joints their springs."""
+    materials = MaterialReader(packages, notes)
     for element in robot.all("gazebo"):
         name = element.get("reference")
         if name in links:
-            links[name] = _with_surface(links[name], element, links)
+            links[name] = _with_looks(_with_surface(links[name], element, links), element, materials, notes)
         if name in joints and element.first("springStiffness", "spring_stiffness"):
             spring = element.pick(
                 _Spring,
@@ -62,25 +45,37 @@ def apply_references(robot: Element, links: dict[str, Link], joints: dict[str, J
 
 
 def _with_surface(link: Link, element: Element, links: dict[str, Link]) -> Link:
-    ode = "collision/surface/friction/ode"
-    paths = {"mu1": f"mu1 mu {ode}/mu", "mu2": f"mu2 {ode}/mu2", "fdir1": f"fdir1 {ode}/fdir1"}
-    surface = element.pick(_Surface, diffuse="visual/material/diffuse", **paths)
-    coefficients = [mu for mu in (surface.mu1, surface.mu2) if mu is not None]
-    if coefficients:
-        link = replace(link, friction=max(coefficients))
-        mu1, mu2 = (_GAZEBO_FRICTION if mu is None else mu for mu in (surface.mu1, surface.mu2))
-        tag, length = element.first(*paths["fdir1"].split()), np.linalg.norm(surface.fdir1)
-        if tag and length and min(mu1, mu2) < _ONE_WAY_BELOW * max(mu1, mu2):
-            frame = next((value for key, value in tag.node.items() if key.endswith("expressed_in")), link.name)
-            if frame not in links:
-                raise tag.place.error(
-                    f"<fdir1> is expressed in '{frame}', which is not a link. {suggest(frame, links)}"
-                )
-            link = replace(link, friction=max(mu1, mu2), grip=Grip(np.divide(surface.fdir1, length), frame, mu1 < mu2))
-    script = element.text_of("material").removeprefix("Gazebo/").lower().replace("gray", "grey")
-    numbers = surface.diffuse or _SCRIPT_COLOURS.get(script)
-    if not numbers:
+    def direction(vector: Array) -> tuple[Array, str]:
+        tag = element.first(*_SURFACE["fdir1"].split()) or element
+        frame = expressed_in(tag) or link.name
+        if frame not in links:
+            raise tag.place.error(f"<fdir1> is expressed in '{frame}', which is not a link. {suggest(frame, links)}")
+        return vector, frame
+
+    values = element.pick(SurfaceValues, **_SURFACE)
+    surface, given = values.surface(direction), values.model_fields_set
+    if given & {"mu", "mu2"}:
+        link = replace(link, friction=surface.friction, grip=surface.grip or link.grip)
+    fields = {"restitution_coefficient": "restitution", "collide_bitmask": "bitmask"}
+    changes = {ours: getattr(surface, ours) for theirs, ours in fields.items() if theirs in given}
+    collisions = (replace(each, surface=replace(each.surface, **changes)) for each in link.collisions)
+    return replace(link, collisions=tuple(collisions)) if changes else link
+
+
+def _with_looks(link: Link, element: Element, materials: MaterialReader, notes: Notes) -> Link:
+    """The URDF's own colours and textures, and a mesh's, come first."""
+    visual, named = element.first("visual"), element.first("material")
+    if not (visual or named):
         return link
-    rgba: Rgba = as_rgba(numbers)
-    visuals = (replace(each, material=replace(each.material, rgba=each.material.rgba or rgba)) for each in link.visuals)
+    theirs = materials.read(visual or element)
+    name = (named.text or named.get("value")) if named else ""
+    if named and name and not stock_colour(name):
+        notes.add("warning", named.place, f"the material '{name}' is not one of Gazebo's stock ones, and is ignored.")
+    rgba = theirs.rgba or stock_colour(name)
+    visuals = []
+    for shape in link.visuals:
+        own = shape.material
+        merged = replace(own, rgba=own.rgba or rgba, texture=own.texture or theirs.texture)
+        merged = replace(merged, opacity=min(own.opacity, theirs.opacity), emission=max(own.emission, theirs.emission))
+        visuals.append(replace(shape, material=merged))
     return replace(link, visuals=tuple(visuals))

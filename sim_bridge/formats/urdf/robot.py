@@ -6,10 +6,14 @@ from sim_bridge.common.notes import Notes
 from sim_bridge.common.packages import Packages
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.links import Link
-from sim_bridge.description.tree import check_counts
+from sim_bridge.description.tree import chains, check_counts
 from sim_bridge.formats.draft import Draft, by_name
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.gazebo.sensors import MountedSensor
+from sim_bridge.formats.sdf.frames import Scope
+from sim_bridge.formats.sdf.values import read_pose, relative_to
+from sim_bridge.formats.urdf.gazebo_lumps import apply_flags, lumps_of, owner_of
+from sim_bridge.formats.urdf.gazebo_model import apply_model
 from sim_bridge.formats.urdf.gazebo_references import apply_references
 from sim_bridge.formats.urdf.joints import read_joint
 from sim_bridge.formats.urdf.links import LinkReader
@@ -26,15 +30,32 @@ def read_robot(robot: Element, packages: Packages, notes: Notes) -> Draft:
     )
     links = by_name(map(LinkReader(robot, packages, notes).read, link_elements), "link")
     joints = by_name(map(read_joint, robot.all("joint")), "joint")
-    apply_references(robot, links, joints, notes)
-    sensors = list(_mounted_sensors(robot, links, joints))
-    return Draft(robot, packages, links, joints, sensors, list(robot.all("gazebo/plugin")))
+    lumps = lumps_of(robot, joints, chains(links, joints))
+    apply_references(robot, links, joints, packages, notes)
+    apply_flags(robot, links, lumps)
+    sensors = list(_mounted_sensors(robot, links, joints, lumps))
+    structure = apply_model(robot, links, joints, notes)
+    plugins = [*robot.all("gazebo/plugin"), *robot.all("gazebo/visual/plugin")]
+    return Draft(robot, packages, links, joints, sensors, plugins, structure)
 
 
-def _mounted_sensors(robot: Element, links: dict[str, Link], joints: dict[str, Joint]) -> Iterator[MountedSensor]:
-    """A sensor of a joint is on the joint's child."""
+def _mounted_sensors(
+    robot: Element, links: dict[str, Link], joints: dict[str, Joint], lumps: dict[str, str]
+) -> Iterator[MountedSensor]:
+    """A sensor of a joint is on the joint's child. A contact sensor is on the link whose collision it names."""
     for gazebo in robot.all("gazebo"):
         reference = gazebo.get("reference")
         for element in gazebo.all("sensor"):
             joint = joints.get(reference) if element.get("type") == "force_torque" or reference not in links else None
-            yield MountedSensor(element, joint.child if joint else reference)
+            link = joint.child if joint else reference
+            if element.get("type") == "contact":
+                link = owner_of(element.text_of("contact/collision"), links, lumps) or link
+            if link in links and relative_to(element):
+                scope = Scope(robot)
+                yield MountedSensor(element, link, scope.pose_in(scope.frame(link, element), element))
+            else:
+                yield MountedSensor(element, link)
+        for element in gazebo.all("joint/sensor"):
+            yield MountedSensor(
+                element, element.parent.text_of("child"), read_pose(element.parent) @ read_pose(element)
+            )
