@@ -17,6 +17,7 @@ from sim_bridge.common.options import OPTIONS
 
 if TYPE_CHECKING:
     from sim_bridge.engine.core import Engine
+    from sim_bridge.engine.run_plan import Plan
 
 _PIPED_WIDTH = 400
 _WITHOUT_ROS = [name for name in OPTIONS if name != "description_topic"]
@@ -77,13 +78,29 @@ def export(flags: Flags, output: Annotated[Path, Option(metavar="DIR", help="The
     print(export(_build(flags), output))
 
 
-def _build(flags: Flags) -> "Engine":
+@app.command()
+@with_options(["robot", "world", "config", "package_paths", "xacro_args"])
+def fetch(flags: Flags) -> None:
+    """Download the Fuel models that a world or a robot needs, into Gazebo's cache. No other command downloads."""
+    from sim_bridge.formats import fuel
+
+    plan = _plan(flags)
+    folders = fuel.fetch(plan.run, [request.settings for request in plan.requests])
+    print("\n".join(map(str, folders)) or "Nothing on Fuel is missing.")
+
+
+def _plan(flags: Flags) -> "Plan":
     if not any(map(flags.get, ("robot", "world", "config", "demo"))):
         raise SimBridgeError("Name a world or a robot, or a --config that lists some.")
     from sim_bridge.engine import run_plan
+
+    return run_plan.plan(flags)
+
+
+def _build(flags: Flags) -> "Engine":
+    plan = _plan(flags)
     from sim_bridge.engine.core import Engine
 
-    plan = run_plan.plan(flags)
     engine = Engine(plan.run)
     engine.spawn(plan.requests)
     return engine

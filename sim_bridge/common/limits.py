@@ -45,3 +45,9 @@ MAX_COPIES = 100_000
 MAX_MAP_CELLS = 64_000_000
 MAX_MAP_WALLS = 50_000
 """Boxes, once a map's occupied cells are merged."""
+MAX_FUEL_BYTES = 2**31
+"""One model's archive, and what it unpacks to."""
+MAX_FUEL_FILES = 20_000
+"""In one archive."""
+MAX_FUEL_MODELS = 1000
+"""In one fetch."""

@@ -89,6 +89,8 @@ class Packages:
                 raise SimBridgeError(
                     f"'{uri}' is not in Gazebo's Fuel cache, {cache_folders()[0]}. `sim_bridge fetch` downloads it."
                 )
+            if fuel.kind == "worlds" and not fuel.file:
+                yield from sorted([*folder.glob("*.sdf"), *folder.glob("*.world")])
             yield folder / fuel.file
         elif scheme in ("package", "model"):
             yield from self._in_package(uri, *rest.lstrip("/").partition("/")[::2])
