@@ -39,7 +39,7 @@
   <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>xacro</exec_depend>
 
-  <!-- requirements.txt has the least versions of these, some newer than Ubuntu's, and coacd, which has no rosdep key. -->
+  <!-- requirements.txt has the least versions of these, some newer than Ubuntu's, and coacd and fast-simplification, which have no rosdep key. -->
   <exec_depend>python3-collada</exec_depend>
   <exec_depend>python3-lxml</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>

@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 import trimesh
 
-from sim_bridge.meshes import load_mesh
+from sim_bridge.meshes import MeshFile
 
 FOLDER = Path(__file__).parent
 
@@ -52,7 +52,7 @@ def robot_parts(folder: Path) -> mujoco.MjSpec:
     """Return the same yard with every STL, OBJ and DAE file under a folder, each scaled to be 1.5 m long."""
 
     def enlarged(path: Path) -> list[tuple[np.ndarray, np.ndarray]]:
-        parts = load_mesh(path, (1.0, 1.0, 1.0))
+        parts = MeshFile(path, (1.0, 1.0, 1.0)).parts()
         corners = np.vstack([part.vertices for part in parts])
         low, high = corners.min(axis=0), corners.max(axis=0)
         return [((part.vertices - (low + high) / 2) * 1.5 / max(high - low), part.faces) for part in parts]

@@ -6,27 +6,27 @@ import mujoco
 import numpy as np
 
 from sim_bridge.engine.instance import Instance
-from sim_bridge.model.contacts import collision_masks
+from sim_bridge.model.bounce import add_bouncy_pairs
+from sim_bridge.model.contacts import PLAIN, collision_masks, mix_as_gazebo
 from sim_bridge.model.names import scoped
 from sim_bridge.model.world import World
 from sim_bridge.plugin.scene import Scene
 
 
 def compose(world: World, instances: Sequence[Instance]) -> mujoco.MjSpec:
-    """Every root link is at the origin, so that the model does not depend on where robots start.
-
-    A fixed root is a mocap body. Moving it then changes only MjData, which sensors can copy.
-    """
+    """Every root link is at the origin, so that the model does not depend on where robots start."""
     spec = world.spec.copy()
     masks = collision_masks()
     for instance in instances:
-        child = instance.blueprint.spec.copy()
-        child.worldbody.first_body().mocap = instance.blueprint.fixed
-        if not (instance.settings.self_collision or instance.description.is_rigid):
-            contype, conaffinity = next(masks)
-            for geom in child.geoms:
-                if geom.contype:
-                    geom.contype, geom.conaffinity = contype, conaffinity
+        blueprint = instance.blueprint
+        child = blueprint.spec.copy()
+        is_one_piece = instance.description.is_rigid and len(blueprint.roots) == 1
+        mask = (PLAIN, PLAIN) if is_one_piece else next(masks)
+        for geom in child.geoms:
+            if geom.contype == PLAIN and geom.parent.name not in blueprint.self_colliding:
+                geom.contype, geom.conaffinity = mask
+            if world.description:
+                mix_as_gazebo(geom)
         try:
             spec.attach(child, prefix=scoped(instance.name, ""), frame=spec.worldbody.add_frame())
             for servo in instance.servos.values():
@@ -35,6 +35,8 @@ def compose(world: World, instances: Sequence[Instance]) -> mujoco.MjSpec:
             raise instance.description.place.error(
                 f"a name of '{instance.name}' is already in the world: {error}. Give the robot another name."
             ) from None
+    bouncy = [{scoped(each.name, geom): e for geom, e in each.blueprint.restitutions.items()} for each in instances]
+    add_bouncy_pairs(spec, [world.restitutions, *bouncy])
     return spec
 
 
@@ -50,7 +52,7 @@ def carry_over(world: World, old: Scene, new: Scene, kept: Sequence[Instance]) -
 
 def _rows(world: World, model: mujoco.MjModel, kept: Sequence[Instance]) -> dict[str, np.ndarray]:
     """For each array of state, a mask of the rows that belong to the world or to those robots."""
-    roots = [each.context.body_id(model, each.description.root) for each in kept]
+    roots = [model.body(scoped(each.name, root)).id for each in kept for root in each.blueprint.roots]
     bodies = np.isin(model.body_rootid, roots) | (np.arange(model.nbody) < world.facts.bodies)
     dofs, mocaps = bodies[model.dof_bodyid], bodies[model.body_mocapid >= 0]
     return {

@@ -14,7 +14,7 @@ from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.engine.composition import compose
 from sim_bridge.engine.core import Engine
 from sim_bridge.model.compiler import one_line
-from sim_bridge.model.names import body_name, scoped
+from sim_bridge.model.names import scoped
 
 
 def export(engine: Engine, folder: Path) -> Path:
@@ -27,8 +27,9 @@ def export(engine: Engine, folder: Path) -> Path:
     spec.memory = -1
     controls = engine.scene.data.ctrl.copy()
     for instance in instances:
-        root = spec.body(scoped(instance.name, body_name(instance.description.root)))
-        root.pos, root.quat = instance.start.position, instance.start.wxyz
+        for name, X_RB in instance.blueprint.roots.items():
+            root, X_WB = spec.body(scoped(instance.name, name)), instance.start @ X_RB
+            root.pos, root.quat = X_WB.position, X_WB.wxyz
         for joint, servo in instance.servos.items():
             for index, (kind, name) in enumerate(servo.actuator_names.items()):
                 actuator = spec.actuator(name)

@@ -7,6 +7,8 @@ import numpy as np
 
 from sim_bridge.common.frames import Pose
 from sim_bridge.engine.instance import Instance, place_root
+from sim_bridge.model.names import scoped
+from sim_bridge.model.scenery import owners
 from sim_bridge.plugin.scene import Scene
 
 _PRECISION_M = 1e-6
@@ -18,10 +20,12 @@ _NOTICEABLE_OVERLAP_M = 0.01
 def raise_clear(instance: Instance) -> None:
     """Raises the robot, and its start, just enough."""
     model, data = instance.scene.model, instance.scene.data
+    lowest, roots = instance.start, _roots(instance)
 
     def overlap_at(height: float) -> float:
-        instance.start = Pose(np.array([0.0, 0.0, height]), instance.start.rotation)
-        place_root(instance.scene, instance.root, instance.start)
+        instance.start = Pose(np.array([0.0, 0.0, height])) @ lowest
+        for body, X_RB in zip(roots, instance.blueprint.roots.values(), strict=True):
+            place_root(instance.scene, body, instance.start @ X_RB)
         mujoco.mj_fwdKinematics(model, data)
         mujoco.mj_collision(model, data)
         return float(_depths(instance).max(initial=0.0))
@@ -42,17 +46,24 @@ def note_overlaps(scene: Scene, instances: Iterable[Instance]) -> None:
     model, data = scene.model, scene.data
     mujoco.mj_fwdKinematics(model, data)
     mujoco.mj_collision(model, data)
-    for instance in instances:
+    touching = np.where(data.contact.geom >= 0, model.body_rootid[model.geom_bodyid[data.contact.geom]], -1)
+    is_deep = -data.contact.dist > _NOTICEABLE_OVERLAP_M
+    suspects = set(touching[is_deep].ravel().tolist())
+    for instance in (each for each in instances if suspects.intersection(_roots(each))):
         depths = _depths(instance)
         if depths.max(initial=0.0) > _NOTICEABLE_OVERLAP_M:
             geoms = data.contact.geom[depths.argmax()]
-            names = " and ".join(f"'{model.body(model.geom_bodyid[geom]).name}'" for geom in geoms if geom >= 0)
+            names = " and ".join(f"'{model.body(owners(model)[geom]).name}'" for geom in geoms if geom >= 0)
             text = f"{names} start {depths.max():.2f} m inside each other, and will be pushed apart. Change xyz."
             instance.notes.add("warning", instance.description.place, text)
+
+
+def _roots(instance: Instance) -> list[int]:
+    return [instance.scene.model.body(scoped(instance.name, name)).id for name in instance.blueprint.roots]
 
 
 def _depths(instance: Instance) -> np.ndarray:
     """How deep each contact is that lies between the robot and something else. The others have 0."""
     model, contacts = instance.scene.model, instance.scene.data.contact
-    own = (model.body_rootid[model.geom_bodyid[contacts.geom]] == instance.root) & (contacts.geom >= 0)
+    own = np.isin(model.body_rootid[model.geom_bodyid[contacts.geom]], _roots(instance)) & (contacts.geom >= 0)
     return np.where(own[:, 0] != own[:, 1], -contacts.dist, 0.0)

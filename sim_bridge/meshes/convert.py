@@ -2,39 +2,54 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from sim_bridge.common import array_cache
-from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.errors import SimBridgeError, suggest
 from sim_bridge.meshes.files import SideFiles
 from sim_bridge.meshes.normals import creased_normals, unique_rows
 from sim_bridge.meshes.part import MeshPart, mirrors, transform_normals, unit_normals
 from sim_bridge.meshes.patch import Material, Patch, check_triangle_count
 from sim_bridge.meshes.read_dae import read_dae
-from sim_bridge.meshes.read_trimesh import read_gltf, read_obj, read_stl
+from sim_bridge.meshes.read_trimesh import read_gltf, read_obj, read_obj_objects, read_stl
 
 _READERS = {".stl": read_stl, ".obj": read_obj, ".dae": read_dae, ".gltf": read_gltf, ".glb": read_gltf}
 
 
-def convert(path: Path, data: bytes, side_files: SideFiles) -> list[MeshPart]:
-    """At least one part, from `data`, which is the content of `path`. Raises SimBridgeError for a bad file."""
+def convert(path: Path, data: bytes, side_files: SideFiles, only: str | None) -> list[MeshPart]:
+    """At least one part, from `data`, which is the content of `path`. Raises SimBridgeError for a bad file.
+
+    `only` names the one node or object to keep.
+    """
     suffix = path.suffix.lower()
     if suffix not in _READERS:
         raise SimBridgeError(f"{path}: '{path.suffix}' is not a known mesh format. Choices: {', '.join(_READERS)}.")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            groups = _group_by_material(_READERS[suffix](data, side_files))
+            read = read_obj_objects if suffix == ".obj" and only is not None else _READERS[suffix]
+            patches = read(data, side_files)
+            groups = _group_by_material(patches if only is None else _named(patches, only))
     except Exception as error:  # the parsers meet a malformed file with whatever their next line happens to raise
         cause = str(error) if isinstance(error, ValueError | OSError | SyntaxError) else f"it is malformed ({error!r})"
         raise SimBridgeError(f"{path}: this {suffix[1:].upper()} file cannot be used: {cause}.") from error
     if not groups:
         raise SimBridgeError(f"{path}: no triangles were found in this {suffix[1:].upper()} file.")
     return [_merge(patches) for patches in groups]
+
+
+def _named(patches: Iterable[Patch], name: str) -> Iterator[Patch]:
+    names = set()
+    for patch in patches:
+        names.add(patch.name)
+        if patch.name == name:
+            yield patch
+    if name not in names:
+        raise ValueError(f"it has no part '{name}'. {suggest(name, names - {''}).removesuffix('.')}")
 
 
 def _group_by_material(patches: Iterable[Patch]) -> list[list[Patch]]:

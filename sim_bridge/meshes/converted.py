@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,33 +10,40 @@ from sim_bridge.common import array_cache
 from sim_bridge.meshes.files import SideFiles, read_bytes
 from sim_bridge.meshes.part import MeshPart
 
-_FORMAT_VERSION = 3
+_FORMAT_VERSION = 4
 """Part of every key: raise it when any result of this package changes for the same input."""
 
 
-def load_converted(path: Path) -> tuple[str, list[MeshPart]]:
-    """A cache key that stands for everything that was read, and the parts in metres.
+class Converted(NamedTuple):
+    key: str
+    """For the cache. It stands for everything that was read."""
+    parts: list[MeshPart]
+    """In metres."""
+    faults: list[str]
+    """A phrase for each material file or texture that could not be used."""
 
-    Only parsing tells which side files a mesh names, so one entry lists them and a second holds the parts.
-    """
+
+def load_converted(path: Path, only: str | None) -> Converted:
+    """Only parsing tells which side files a mesh names, so one entry lists them and a second holds the parts."""
     data = read_bytes(path)
-    file_key = array_cache.make_key(_FORMAT_VERSION, path.suffix.lower(), data)
+    file_key = array_cache.make_key(_FORMAT_VERSION, path.suffix.lower(), data, only)
     if (listing := array_cache.load(file_key)) is not None:
         side_files = SideFiles(path.parent)
         for name in listing["names"].tolist():
             side_files.read(name)
         key = array_cache.make_key(file_key, side_files.digests)
         if (arrays := array_cache.load(key)) is not None:
-            return key, _unpack(arrays)
+            return Converted(key, _unpack(arrays), arrays["faults"].tolist())
 
     from sim_bridge.meshes.convert import convert
 
     side_files = SideFiles(path.parent)
-    parts = convert(path, data, side_files)
+    parts = convert(path, data, side_files, only)
     key = array_cache.make_key(file_key, side_files.digests)
-    array_cache.store(key, _pack(parts))
+    faults = [f"'{name}' {fault}" for name, fault in side_files.lacking.items()]
+    array_cache.store(key, {**_pack(parts), "faults": np.array(faults, dtype=str)})
     array_cache.store(file_key, {"names": np.array(list(side_files.digests), dtype=str)})
-    return key, parts
+    return Converted(key, parts, faults)
 
 
 def _pack(parts: list[MeshPart]) -> array_cache.Arrays:

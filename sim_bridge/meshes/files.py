@@ -34,6 +34,8 @@ class SideFiles:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.digests: dict[str, str] = {}
+        self.lacking: dict[str, str] = {}
+        """What is wrong with each that cannot be used."""
 
     def read(self, name: str) -> bytes | None:
         """The content of the file that the mesh calls `name`, or None where there is no usable one.
@@ -43,6 +45,8 @@ class SideFiles:
         """
         data = self._search(name)
         self.digests[name] = array_cache.make_key(data)
+        if data is None:
+            self.lacking[name] = "is missing"
         return data
 
     def _search(self, name: str) -> bytes | None:

@@ -30,6 +30,8 @@ class Patch:
     material: Material
     transform: np.ndarray
     """4x4, from the node's frame to the mesh's, in metres."""
+    name: str = ""
+    """Of its node or object."""
 
 
 def opaque(colour: Sequence[float] | np.ndarray) -> Rgba:

@@ -2,26 +2,24 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import collada
 import numpy as np
 from lxml import etree
-from PIL import Image
 
 from sim_bridge.common.limits import MAX_MESH_NODES
 from sim_bridge.meshes.files import SideFiles
 from sim_bridge.meshes.patch import Material, Patch, opaque
-from sim_bridge.meshes.textures import IMAGE_ERRORS, pixels_of
+from sim_bridge.meshes.textures import decoded
 
 _UNUSED = ("asset", "lines", "linestrips", "library_animations", "instance_light", "instance_camera")
 _SURFACES = ("triangles", "polylist", "polygons", "tristrips", "trifans")
 
 
 def read_dae(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
-    """Every surface that the scene places. As in RViz, the unit is applied and `up_axis` is not."""
+    """Every surface that the scene places. As in RViz and Gazebo, the unit is applied and `up_axis` is not."""
     root = etree.fromstring(data.lstrip(), etree.XMLParser(huge_tree=True, resolve_entities=False))
     unit = root.find("{*}asset/{*}unit[@meter]")
     metres = 1.0 if unit is None else float(unit.attrib["meter"].replace(",", "."))
@@ -33,7 +31,7 @@ def read_dae(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
     def material_of(material: Any) -> Material:
         return Material() if material is None else _read_effect(material.effect, side_files)
 
-    for geometry in _placed_geometries(document):
+    for name, geometry in _placed_geometries(document):
         for primitive in geometry.original.primitives:
             triangles = primitive.triangleset() if isinstance(primitive, collada.polylist.Polylist) else primitive
             if len(triangles) == 0:
@@ -45,6 +43,7 @@ def read_dae(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
                 uv=triangles.texcoordset[0][triangles.texcoord_indexset[0]] if triangles.texcoordset else None,
                 material=material_of(None if binding is None else binding.target),
                 transform=to_metres @ geometry.matrix,
+                name=name,
             )
 
 
@@ -87,17 +86,27 @@ def _remove(elements: list[Any]) -> None:
         element.getparent().remove(element)
 
 
-def _placed_geometries(document: Any) -> Iterator[Any]:
-    """The scene's shapes, skinned ones in their bind pose."""
+def _placed_geometries(document: Any) -> Iterator[tuple[str, Any]]:
+    """The scene's shapes, skinned ones in their bind pose, each with the name of its nearest node that has one."""
+
+    def below(node: Any, matrix: np.ndarray, name: str) -> Iterator[tuple[str, Any]]:
+        if isinstance(node, collada.scene.NodeNode):
+            yield from below(node.node, matrix, name)
+        elif isinstance(node, collada.scene.Node):
+            for child in node.children:
+                yield from below(child, matrix @ node.matrix, node.xmlnode.get("name", name))
+        else:
+            skins = (each.geometry for each in node.objects("controller", matrix) if hasattr(each, "geometry"))
+            yield from ((name, each) for each in (*node.objects("geometry", matrix), *skins))
+
     for scene in document.scenes[:1] if document.scene is None else [document.scene]:
-        yield from scene.objects("geometry")
-        yield from (skin.geometry for skin in scene.objects("controller") if hasattr(skin, "geometry"))
+        for node in scene.nodes:
+            yield from below(node, np.eye(4, dtype=np.float32), "")
 
 
 def _read_effect(effect: Any, side_files: SideFiles) -> Material:
     if not isinstance(effect.diffuse, collada.material.Map):
         return Material(None if effect.diffuse is None else opaque(effect.diffuse))
-    if data := side_files.read(effect.diffuse.sampler.surface.image.path or ""):
-        with suppress(*IMAGE_ERRORS):
-            return Material(texture=pixels_of(Image.open(io.BytesIO(data))))
-    return Material()
+    name = effect.diffuse.sampler.surface.image.path or ""
+    data = side_files.read(name)
+    return Material(texture=decoded(name, data, side_files) if data else None)

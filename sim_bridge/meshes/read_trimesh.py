@@ -5,9 +5,12 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 from trimesh.exchange import gltf, obj, stl
 from trimesh.scene.transforms import SceneGraph
 from trimesh.visual.color import to_rgba
@@ -15,7 +18,7 @@ from trimesh.visual.material import PBRMaterial
 
 from sim_bridge.meshes.files import SideFiles
 from sim_bridge.meshes.patch import Material, Patch, check_triangle_count, opaque
-from sim_bridge.meshes.textures import IMAGE_ERRORS, pixels_of
+from sim_bridge.meshes.textures import IMAGE_ERRORS, decoded, pixels_of
 
 _STL_HEADER_BYTES = 84
 _STL_TRIANGLE_BYTES = 50
@@ -51,6 +54,16 @@ def read_obj(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
         yield from _patches(mesh, np.eye(4), materials)
 
 
+def read_obj_objects(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
+    """The same with names, which trimesh does not keep: each object or group is read with no other's faces."""
+    head, *rest = re.split(rb"(?m)^[ \t]*[og][ \t]+(.*?)[ \t]*$", _as_utf8(data))
+    names, bodies = [b"", *rest[::2]], [head, *rest[1::2]]
+    bare = [re.sub(rb"(?m)^[ \t]*f[ \t].*", b"", body) for body in bodies]
+    for name in dict.fromkeys(name for name, body, left in zip(names, bodies, bare, strict=True) if body != left):
+        text = b"".join(body if each == name else left for each, body, left in zip(names, bodies, bare, strict=True))
+        yield from (replace(patch, name=name.decode()) for patch in read_obj(text, side_files))
+
+
 def read_gltf(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
     """Text or binary. As in Jazzy's RViz, the file's axes are the link's, though glTF calls +Y up."""
     if compression := _GLTF_COMPRESSION.search(data):
@@ -65,7 +78,10 @@ def read_gltf(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
     materials: dict[int, Material] = {}
     for node in graph.nodes_geometry:
         transform, name = graph[node]
-        yield from _patches(loaded["geometry"][name], transform, materials)
+        # trimesh gives each primitive of a mesh with several a node of its own, below the file's.
+        is_primitive = loaded["geometry"][name].get("metadata", {}).get("from_gltf_primitive")
+        label = str(graph.transforms.parents[node] if is_primitive else node)
+        yield from (replace(each, name=label) for each in _patches(loaded["geometry"][name], transform, materials))
 
 
 class _Resolver:
@@ -78,6 +94,8 @@ class _Resolver:
         data = self._side_files.read(_MTL_TEXTURE_OPTIONS.sub("", name))
         if data is None:
             raise FileNotFoundError(f"it needs '{name}', which is missing")
+        if Path(name).suffix.lower() in Image.registered_extensions():
+            decoded(name, data, self._side_files)  # trimesh drops a bad image without a word
         return _as_utf8(data) if name.lower().endswith(".mtl") else data
 
     __getitem__ = get

@@ -1,6 +1,8 @@
 """Images as arrays of RGB bytes."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +10,7 @@ from PIL import Image
 
 from sim_bridge.common import limits
 from sim_bridge.common.errors import SimBridgeError
-from sim_bridge.meshes.files import read_bytes
+from sim_bridge.meshes.files import SideFiles, read_bytes
 
 IMAGE_ERRORS = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 """What Pillow and `pixels_of` raise for a bad image."""
@@ -16,13 +18,40 @@ IMAGE_ERRORS = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 
 def load_texture(path: Path) -> np.ndarray:
     """The image as uint8 (h, w, 3), top row first, without its alpha. Raises SimBridgeError for a bad file."""
+    with _opened(path) as image:
+        return pixels_of(image)
+
+
+def load_heights(path: Path) -> np.ndarray:
+    """An image's grey or red levels (h, w), top row first, with 1 for the brightest. 16 bits keep their steps."""
+    with _opened(path) as image:
+        red = pixels_of(image)[..., 0]
+        levels = np.asarray(image if image.mode.startswith(("I", "F")) else red, dtype=np.float32)
+        if min(levels.shape) < 2:
+            raise ValueError("terrain needs at least 2 pixels a side")
+    return levels / (levels.max() or 1)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
     data = read_bytes(path)
     try:
-        return pixels_of(Image.open(io.BytesIO(data)))
+        yield Image.open(io.BytesIO(data))
     except Image.UnidentifiedImageError as error:
         raise SimBridgeError(f"{path}: this is not an image. Use PNG or JPEG.") from error
     except IMAGE_ERRORS as error:
         raise SimBridgeError(f"{path}: the image cannot be used: {error}.") from error
+
+
+def decoded(name: str, data: bytes, side_files: SideFiles) -> np.ndarray | None:
+    """The pixels of a mesh's texture, or None after entering what is wrong with it in `side_files`."""
+    try:
+        return pixels_of(Image.open(io.BytesIO(data)))
+    except Image.UnidentifiedImageError:
+        side_files.lacking[name] = "is not an image"
+    except IMAGE_ERRORS as error:
+        side_files.lacking[name] = f"cannot be used ({error})"
+    return None
 
 
 def pixels_of(image: Image.Image) -> np.ndarray:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import mujoco
 
 from sim_bridge.common.frames import Array
+from sim_bridge.description.robot import Description
+from sim_bridge.model.names import body_name
 
 DEFAULT_FRICTION = 1.0
 WORLD_PRIORITY = 2000
@@ -14,6 +16,11 @@ WORLD_PRIORITY = 2000
 _FRICTIONLESS_BELOW = 1e-3
 _ROBOT_BITS = range(16, 31)
 ANY_ROBOT = sum(1 << bit for bit in _ROBOT_BITS)
+PLAIN = 1
+"""The contype of a geom with no bitmask of its own."""
+_EVERY_BIT = 0xFFFF
+_CUSHION_M = 5e-4
+"""The depth over which a sliding shape's contact hardens."""
 
 
 def set_surface(geom: mujoco.MjsGeom, friction: float) -> None:
@@ -26,6 +33,39 @@ def set_surface(geom: mujoco.MjsGeom, friction: float) -> None:
     # Shapes that overlap part at depth / (2 solref[0] solref[1]²). A damping ratio of 1 would fling them apart.
     geom.solref = [0.005, 3.0]
     geom.solimp[:3] = [0.998, 0.9999, 0.001]
+
+
+def cushion(geom: mujoco.MjsGeom) -> None:
+    """Lets a shape slip without hopping.
+
+    In MuJoCo, a contact that slips also pushes apart, at the slip speed times the friction. A hard contact then breaks,
+    and the robot bounces along. This one is hard at the surface and fades out just above it, so the shape rises by a
+    fraction of a millimetre and stays there.
+    """
+    geom.margin = 0.75 * _CUSHION_M
+    geom.solref = [0.005, 4.5]
+    geom.solimp = [1e-4, 0.999, _CUSHION_M, 0.5, 2.5]
+
+
+def soften_as_scenery(geom: mujoco.MjsGeom) -> None:
+    """It stays hard, but in series with a cushion it leaves that as it is."""
+    geom.solref = [0.005, 4.5]
+    geom.solimp[2:] = [_CUSHION_M, 0.5, 2.5]
+
+
+def mix_as_gazebo(geom: mujoco.MjsGeom) -> None:
+    """For a world whose options give a contact the smaller friction and the softer side's softness.
+
+    Priority would take both from one side, and a slippery floor would then cost a tyre its cushion.
+    """
+    geom.priority = int(geom.condim == 1)
+
+
+def set_bitmask(geom: mujoco.MjsGeom, bitmask: int) -> None:
+    """Two geoms with masks of their own collide if those share a bit. Each collides with all that have none."""
+    if (bitmask := bitmask & _EVERY_BIT) != _EVERY_BIT:
+        bits = (bitmask & 0x7FFF) << 1 | -(bitmask >> 15 << 31)  # those that are not PLAIN's or robots'
+        geom.contype, geom.conaffinity = bits, bits and bits | PLAIN | ANY_ROBOT
 
 
 def make_rigid(solref: Array, solimp: Array) -> None:
@@ -41,16 +81,36 @@ def collision_masks() -> Iterator[tuple[int, int]]:
     """
     for bits in itertools.combinations(_ROBOT_BITS, 7):
         contype = sum(1 << bit for bit in bits)
-        yield contype, (ANY_ROBOT & ~contype) | 1
+        yield contype, (ANY_ROBOT & ~contype) | PLAIN
 
 
-def exclude_overlapping(spec: mujoco.MjSpec, model: mujoco.MjModel, data: mujoco.MjData) -> None:
-    """For a robot that collides with itself: excludes the links that are adjacent, or overlap in `data`."""
-    pairs = {tuple(sorted(model.geom_bodyid[contact.geom])) for contact in data.contact}
+def exclude_overlapping(
+    spec: mujoco.MjSpec, model: mujoco.MjModel, data: mujoco.MjData, description: Description
+) -> None:
+    """For a robot that collides with itself: excludes the links that are adjacent, or overlap in `data`.
+
+    Links that no chain of joints connects are separate things, which may well start in touch.
+    """
+    touching = (model.geom_bodyid[contact.geom] for contact in data.contact)
+    pairs = {(one, other) for one, other in touching if model.body_rootid[one] == model.body_rootid[other]}
     # MuJoCo leaves out parent and child by itself, except where the parent is fixed to the world.
-    weld = model.body_weldid
+    weld, root = model.body_weldid, model.body_rootid
     base = [body for body in range(1, model.nbody) if weld[body] == 0]
     first = [body for body in range(1, model.nbody) if weld[body] and weld[model.body_parentid[weld[body]]] == 0]
-    pairs.update(tuple(sorted(pair)) for pair in itertools.product(base, first))
-    for one, other in sorted(pairs):
+    pairs.update((one, other) for one, other in itertools.product(base, first) if root[one] == root[other])
+    for joint in description.loops.values():
+        ends = (model.body(body_name(link)).id for link in (joint.parent, joint.child))
+        parent, child = ([body for body in range(1, model.nbody) if weld[body] == weld[end]] for end in ends)
+        pairs.update((one, other) for one, other in itertools.product(parent, child) if one != other)
+    for one, other in sorted({tuple(sorted(pair)) for pair in pairs}):
         spec.add_exclude(bodyname1=model.body(one).name, bodyname2=model.body(other).name)
+
+
+def exclude_masked(spec: mujoco.MjSpec, self_colliding: frozenset[str]) -> None:
+    """Keeps a link with a bitmask from touching the robot's others: it has no bits left that could say so."""
+    contypes = {body.name: {geom.contype for geom in body.geoms} - {0} for body in spec.bodies}
+    apart = [name for name, each in contypes.items() if each and name not in self_colliding]
+    masked = [name for name in apart if contypes[name] != {PLAIN}]
+    pairs = {tuple(sorted(pair)) for pair in itertools.product(masked, apart) if pair[0] != pair[1]}
+    for one, other in sorted(pairs - {tuple(sorted((each.bodyname1, each.bodyname2))) for each in spec.excludes}):
+        spec.add_exclude(bodyname1=one, bodyname2=other)

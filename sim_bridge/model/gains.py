@@ -9,6 +9,7 @@ import numpy as np
 from sim_bridge.common.settings import JointSettings
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.robot import Description
+from sim_bridge.model.skeleton import coupled
 from sim_bridge.model.wheels import Wheel
 
 BANDWIDTH_RAD_S = 50.0
@@ -46,6 +47,8 @@ class ServoDesign:
 
     joint: Joint
     interfaces: tuple[str, ...]
+    shares: dict[str, float]
+    """MuJoCo's joints that it moves, its own included, with how far each moves when it moves by 1."""
     inertia: float
     """That the gain rule counts."""
     has_floors: bool
@@ -96,14 +99,14 @@ def design_servos(
             or {"position", "velocity", "effort", "acceleration"}.isdisjoint(interfaces)
         ):
             continue
-        shares = description.moved_by(joint.name)
+        shares = coupled(description, joint.name)
         motion, momentum = np.zeros(model.nv), np.zeros(model.nv)
         for name, share in shares.items():
             motion[model.joint(name).dofadr] = share
         mujoco.mj_mulM(model, data, momentum, motion)
         moved = float(motion @ momentum)
 
-        children = {description.joints[name].child for name in shares}
+        children = {description.joints[name].child for name in description.moved_by(joint.name)}
         rolled = max((each.radius for each in wheels if each.joint.name in shares), default=0.0)
         steered = max(
             (each.radius for each in wheels if children & {*description.chains[each.joint.child]}), default=0.0
@@ -112,6 +115,7 @@ def design_servos(
         designs[joint.name] = ServoDesign(
             joint=joint,
             interfaces=tuple(dict.fromkeys(interfaces)),
+            shares=shares,
             inertia=moved if loaded else _child_inertia(model, data, joint.name) or moved,
             has_floors=loaded,
             kp_floor=max(

@@ -18,8 +18,8 @@ _NO_MOMENT = 1e-14
 _DEFAULT_RADIUS_M = 0.01
 
 
-def set_inertias(spec: mujoco.MjSpec, description: Description, *, fixed: bool, notes: Notes) -> None:
-    """Call it once the bodies have their collision shapes, and before they have visuals."""
+def set_inertias(spec: mujoco.MjSpec, description: Description, held: list[str], notes: Notes) -> None:
+    """Call it once the bodies have their collision shapes, and before they have visuals. `held` roots do not move."""
     rigid: dict[str, list[Link]] = {}
     for link in description.links.values():
         rigid.setdefault(description.anchor(link.name)[0], []).append(link)
@@ -28,7 +28,7 @@ def set_inertias(spec: mujoco.MjSpec, description: Description, *, fixed: bool, 
         massive = [(link, link.inertial) for link in links if link.inertial and link.inertial.mass > _NO_MASS_KG]
         for link, inertial in massive:
             _set_from_file(spec.body(body_name(link.name)), link, inertial, notes)
-        if massive or (fixed and anchor == description.root):
+        if massive or anchor in held:
             continue
         solid = [link for link in links if spec.body(body_name(link.name)).geoms]
         for link in solid:

@@ -6,6 +6,11 @@ def body_name(link: str) -> str:
     return "(world)" if link == "world" else link
 
 
+def added_name(owner: str, role: str) -> str:
+    """For a body, joint or constraint that no file names. Snapshots find its state by this."""
+    return f"{owner} ({role})"
+
+
 def scoped(instance: str, name: str) -> str:
     return f"{instance}/{name}"
 

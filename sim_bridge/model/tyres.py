@@ -5,17 +5,16 @@ import numpy as np
 
 from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.notes import Notes
+from sim_bridge.description.links import Grip, Link
 from sim_bridge.description.robot import Description
-from sim_bridge.model.contacts import set_surface
-from sim_bridge.model.names import body_name
+from sim_bridge.model.contacts import cushion, set_surface
+from sim_bridge.model.names import added_name, body_name
 from sim_bridge.model.shapes import HIDDEN_GROUP
 from sim_bridge.model.wheels import SHOULDER, Wheel, along, outline
 
 _GEOM = mujoco.mjtGeom
 _SKID_CLEARANCE = 0.3
 """A shape that comes within this share of the wheel radius of the floor may drag on it."""
-_CUSHION_M = 5e-4
-"""The depth over which a sliding shape's contact hardens."""
 _ROLLERS = 12
 _ROLLER_OFFSET_M = 2e-3
 """From the wheel's centre. More makes the wheel bumpy, and less lets rollers touch that are not at the bottom."""
@@ -51,11 +50,11 @@ def let_skids_slide(
         for geom in np.flatnonzero(model.geom_bodyid == model.body(body_name(link.name)).id).tolist():
             if outline(model, data, geom)[:, 2].min() >= low:
                 continue
-            if link.friction is None and not motors:
+            if link.friction is None and not (motors or _rolls(description, link)):
                 set_surface(geoms[geom], 0.0)
                 text = f"link '{link.name}' drags on the floor and declares no friction; it slides, as a caster."
                 notes.add("repair", link.place, text)
-            _cushion(geoms[geom])
+            cushion(geoms[geom])
 
 
 def fit_tyre(
@@ -76,68 +75,73 @@ def fit_tyre(
     joint = data.joint(wheel.joint.name)
     X_WT = along(joint.xanchor + joint.xaxis * sum(wheel.tread) / 2, joint.xaxis)
     X_LT = Pose.of_body(data, body).inverse() @ X_WT  # T: amid the tread, z along the axis
-    friction = first.friction[0] if first.condim > 1 else 0.0
 
-    grip_W = None
-    if link.grip and not wheel.has_rollers:
-        direction_W = Pose.of_body(data, model.body(body_name(link.grip.frame)).id).rotation @ link.grip.direction
-        grip_W = np.cross(direction_W, (0, 0, 1)) if link.grip.is_across else direction_W
+    grip, grip_W = _grip(link), None
+    if grip and not wheel.has_rollers:
+        direction_W = Pose.of_body(data, model.body(body_name(grip.frame)).id).rotation @ grip.direction
+        grip_W = np.cross(direction_W, (0, 0, 1)) if grip.is_across else direction_W
         # A direction in the wheel's own frame turns with it, unless it is the axis.
-        if link.grip.frame == link.name and abs(direction_W @ joint.xaxis) < 0.99:
+        if grip.frame == link.name and abs(direction_W @ joint.xaxis) < 0.99:
             grip_W = None
     if grip_W is not None and np.linalg.norm(grip_W[:2]) > 0.5:
         inertia = _ROLLER_INERTIA * model.body_mass.sum() * wheel.radius**2
-        _add_rollers(first.parent, X_LT, X_WT, wheel.radius, grip_W, friction, inertia)
+        _add_rollers(first, X_LT, X_WT, wheel.radius, grip_W, inertia)
         notes.add("info", link.place, f"link '{link.name}' grips in one direction only, so it gets free rollers.")
     elif wheel.has_rollers or _is_ball(model, wheel):
         for geom in wheel.geoms:
-            _cushion(geoms[geom])
+            cushion(geoms[geom])
         return
     else:
         half_width = max((wheel.tread[1] - wheel.tread[0]) / 2, 0.02 * wheel.radius)
         crown = [wheel.radius, wheel.radius, min(half_width, 0.2 * wheel.radius)]
-        _cushion(_add_shape(first.parent, X_LT, _GEOM.mjGEOM_ELLIPSOID, crown, friction))
-        _add_shape(first.parent, X_LT, _GEOM.mjGEOM_CYLINDER, [SHOULDER * wheel.radius, half_width, 0], friction)
+        cushion(_add_shape(first.parent, X_LT, _GEOM.mjGEOM_ELLIPSOID, crown, first))
+        _add_shape(first.parent, X_LT, _GEOM.mjGEOM_CYLINDER, [SHOULDER * wheel.radius, half_width, 0], first)
     for geom in wheel.geoms:
         geoms[geom].contype = geoms[geom].conaffinity = 0
+
+
+def note_unused_grip(link: Link, notes: Notes) -> None:
+    """For a link that is no wheel."""
+    if _grip(link):
+        text = f"link '{link.name}' is no wheel, so it has its larger friction in every direction."
+        notes.add("not_simulated", link.place, text)
+
+
+def _grip(link: Link) -> Grip | None:
+    return next(filter(None, (link.grip, *(shape.surface.grip for shape in link.collisions))), None)
+
+
+def _rolls(description: Description, link: Link) -> bool:
+    """Whether it is on a ball joint, as a caster."""
+    joint = description.above.get(description.anchor(link.name)[0])
+    return joint is not None and joint.type == "ball"
 
 
 def _is_ball(model: mujoco.MjModel, wheel: Wheel) -> bool:
     return not wheel.has_rollers and any(model.geom_type[geom] == _GEOM.mjGEOM_SPHERE for geom in wheel.geoms)
 
 
-def _add_rollers(
-    hub: mujoco.MjsBody, X_LT: Pose, X_WT: Pose, radius: float, grip_W: Array, friction: float, inertia: float
-) -> None:
+def _add_rollers(tread: mujoco.MjsGeom, X_LT: Pose, X_WT: Pose, radius: float, grip_W: Array, inertia: float) -> None:
     """Makes a mecanum or an omni wheel: MuJoCo's geoms have the same friction in all directions.
 
     Each roller is a ball almost as large as the wheel, so together they are round. The lowest turns about `grip_W`.
     """
     down_T, grip_T = X_WT.rotation.T @ (0, 0, -1), X_WT.rotation.T @ (grip_W * (1, 1, 0))
     offset = min(_ROLLER_OFFSET_M, radius / 10)
-    for angle in np.linspace(0, 2 * np.pi, _ROLLERS, endpoint=False):
+    hub = tread.parent
+    for index, angle in enumerate(np.linspace(0, 2 * np.pi, _ROLLERS, endpoint=False)):
         X_LR = X_LT @ Pose.from_rpy((0, 0, 0), (0, 0, angle))
         roller = hub.add_body(pos=X_LR.apply(offset * down_T), quat=X_LR.wxyz, explicitinertial=True, ipos=[0] * 3)
         roller.mass, roller.inertia = _ROLLER_MASS_KG, [_ROLLER_MASS_KG] * 3
-        roller.add_joint(axis=grip_T, armature=inertia).damping[0] = inertia / _ROLLER_COAST_S
-        _cushion(_add_shape(roller, Pose(), _GEOM.mjGEOM_SPHERE, [radius - offset, 0, 0], friction))
+        roller.name = added_name(hub.name, f"roller {index}")
+        roller.add_joint(name=roller.name, axis=grip_T, armature=inertia).damping[0] = inertia / _ROLLER_COAST_S
+        cushion(_add_shape(roller, Pose(), _GEOM.mjGEOM_SPHERE, [radius - offset, 0, 0], tread))
 
 
 def _add_shape(
-    body: mujoco.MjsBody, pose: Pose, kind: mujoco.mjtGeom, size: list[float], friction: float
+    body: mujoco.MjsBody, pose: Pose, kind: mujoco.mjtGeom, size: list[float], like: mujoco.MjsGeom
 ) -> mujoco.MjsGeom:
     geom = body.add_geom(type=kind, size=size, pos=pose.position, quat=pose.wxyz, density=0, group=HIDDEN_GROUP)
-    set_surface(geom, friction)
+    set_surface(geom, like.friction[0] if like.condim > 1 else 0.0)
+    geom.contype, geom.conaffinity = like.contype, like.conaffinity
     return geom
-
-
-def _cushion(geom: mujoco.MjsGeom) -> None:
-    """Lets a shape slip without hopping.
-
-    In MuJoCo, a contact that slips also pushes apart, at the slip speed times the friction. A hard contact then breaks,
-    and the robot bounces along. This one is hard at the surface and fades out just above it, so the shape rises by a
-    fraction of a millimetre and stays there.
-    """
-    geom.margin = 0.75 * _CUSHION_M
-    geom.solref = [0.005, 4.5]
-    geom.solimp = [1e-4, 0.999, _CUSHION_M, 0.5, 2.5]

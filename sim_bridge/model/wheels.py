@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import mujoco
 import numpy as np
@@ -44,9 +45,12 @@ class Wheel:
 
 def find_wheels(description: Description, model: mujoco.MjModel, data: mujoco.MjData) -> list[Wheel]:
     """Round parts that turn freely about a level axis, at the bottom of the robot as `data` poses it."""
-    if not model.ngeom:
-        return []
-    floor = min(outline(model, data, geom)[:, 2].min() for geom in range(model.ngeom))
+
+    @cache
+    def floor_of(root: int) -> float:
+        geoms = np.flatnonzero(model.body_rootid[model.geom_bodyid] == root).tolist()
+        return float(min(outline(model, data, geom)[:, 2].min() for geom in geoms))
+
     wheels = []
     for joint, carried in _axles(description):
         index = model.joint(joint.name).id
@@ -60,6 +64,7 @@ def find_wheels(description: Description, model: mujoco.MjModel, data: mujoco.Mj
         points = np.concatenate(list(outlines.values()))
         radial = np.hypot(points[:, 0], points[:, 1])
         radius, least = float(radial.max()), _ROUND_WITH_ROLLERS if carried else _ROUND
+        floor = floor_of(int(model.body_rootid[bodies[0]]))
         if (points @ _CIRCLE.T).max(axis=0).min() < least * radius or anchor[2] - radius > floor + radius:
             continue
         tread = points[radial > SHOULDER * radius, 2]
@@ -72,7 +77,7 @@ def find_wheels(description: Description, model: mujoco.MjModel, data: mujoco.Mj
 def _axles(description: Description) -> Iterator[tuple[Joint, list[Joint]]]:
     """The joints that could be a wheel's by their place in the tree, each with those of its rollers."""
     beyond = description.joints_beyond()
-    level = beyond.get(description.root, [])
+    level = [joint for root in (description.root, *description.free_links) for joint in beyond.get(root, [])]
     for _ in range(_MOST_JOINTS_TO_A_WHEEL):
         further = []
         for joint in level:
@@ -94,12 +99,14 @@ def along(origin: Array, axis: Array) -> Pose:
 
 def outline(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Array:
     """World points whose hull is, or is close to, the geom."""
-    kind, size = model.geom_type[geom], model.geom_size[geom]
+    kind, size = _GEOM(int(model.geom_type[geom])), model.geom_size[geom]
     ends = np.array([[[0, 0, -size[1]]], [[0, 0, size[1]]]])
     if kind == _GEOM.mjGEOM_MESH:
         mesh = model.geom_dataid[geom]
         points = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
-    elif kind == _GEOM.mjGEOM_BOX:
+    elif kind == _GEOM.mjGEOM_ELLIPSOID:
+        points = _BALL * size
+    elif kind in (_GEOM.mjGEOM_BOX, _GEOM.mjGEOM_PLANE, _GEOM.mjGEOM_HFIELD):
         points = np.array(list(itertools.product((-1, 1), repeat=3))) * size
     else:
         points = ((_CIRCLE if kind == _GEOM.mjGEOM_CYLINDER else _BALL) * size[0] + ends).reshape(-1, 3)

@@ -1,4 +1,4 @@
-"""The MJCF scene that robots go into, and the physics options that they rely on."""
+"""The scene that robots go into, from MJCF or from a description, and the physics options that they rely on."""
 
 import re
 from pathlib import Path
@@ -9,8 +9,12 @@ import numpy as np
 
 from sim_bridge.common import array_cache
 from sim_bridge.common.files import Place, read_bytes
+from sim_bridge.common.notes import Notes
+from sim_bridge.description.world import WorldDescription
 from sim_bridge.model.compiler import compile_spec, one_line
 from sim_bridge.model.contacts import ANY_ROBOT, WORLD_PRIORITY
+from sim_bridge.model.fingerprint import fingerprint
+from sim_bridge.model.scenery import build_scenery
 
 _GROUND = Path(__file__).with_name("ground.xml")
 _ARENA_BYTES = 512 * 2**20
@@ -34,11 +38,22 @@ class Facts(NamedTuple):
 class World:
     """Read once. `spec` is never changed afterwards: each composition starts from a copy."""
 
-    def __init__(self, path: Path | None, timestep: float | None, gravity: tuple[float, float, float] | None) -> None:
-        self.place = Place(str(path or _GROUND))
-        self.spec = _read(path or _GROUND)
-        self.has_own_timestep = bool(self.spec.authored.option & _AUTHORED_TIMESTEP)
-        _confine_compiler_options(self.spec, self.place)
+    def __init__(
+        self, source: Path | WorldDescription | None, timestep: float | None, gravity: tuple[float, float, float] | None
+    ) -> None:
+        self.notes = Notes()
+        self.description = source if isinstance(source, WorldDescription) else None
+        self.restitutions: dict[str, float] = {}
+        """By the name of each geom that has any."""
+        if isinstance(source, WorldDescription):
+            self.place = source.place
+            self.spec, self.restitutions = build_scenery(source, self.notes)
+            self.has_own_timestep = source.timestep is not None
+        else:
+            self.place = Place(str(source or _GROUND))
+            self.spec = _read(source or _GROUND)
+            self.has_own_timestep = bool(self.spec.authored.option & _AUTHORED_TIMESTEP)
+            _fit_for_robots(self.spec, self.place)
         option = self.spec.option
         timestep = timestep or option.timestep
         if not 1e-6 <= timestep <= 1:
@@ -51,7 +66,6 @@ class World:
         option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
         option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
         option.disableflags &= ~int(mujoco.mjtDisableBit.mjDSBL_SENSOR)
-        option.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
         if option.solver == mujoco.mjtSolver.mjSOL_PGS:
             option.solver = mujoco.mjtSolver.mjSOL_NEWTON
         if not self.spec.authored.option & _AUTHORED_IMPRATIO:
@@ -60,26 +74,36 @@ class World:
         option.ccd_tolerance = min(option.ccd_tolerance, 1e-10)
         option.ccd_iterations = max(option.ccd_iterations, 100)
         self.spec.memory = max(self.spec.memory, _ARENA_BYTES)
-        for index, body in enumerate(self.spec.bodies):
-            body.name = body.name or f"(body {index})"
-        for geom in self.spec.geoms:
-            if geom.conaffinity & 1:
-                geom.conaffinity |= ANY_ROBOT
-            if geom.priority > 0:
-                geom.priority += WORLD_PRIORITY
 
     def compile(self) -> mujoco.MjModel:
         """The world alone. Call it before reading `facts`."""
         model = compile_spec(self.spec.copy(), self.place)
         data = mujoco.MjData(model)
-        shapes = np.round(np.hstack([model.geom_pos, model.geom_size])[model.geom_dataid < 0], 6) + 0.0
         self.facts = Facts(
             bodies=model.nbody,
             state_sizes={name: getattr(data, name).size for name in _OWN_STATE},
             gravity=tuple(model.opt.gravity.tolist()),
-            fingerprint=array_cache.make_key(model.nq, model.nbody, model.geom_type.tolist(), shapes.tolist())[:16],
+            fingerprint=fingerprint(self.description) if self.description else _mjcf_fingerprint(model),
         )
         return model
+
+
+def _mjcf_fingerprint(model: mujoco.MjModel) -> str:
+    shapes = np.round(np.hstack([model.geom_pos, model.geom_size])[model.geom_dataid < 0], 6) + 0.0
+    return array_cache.make_key(model.nq, model.nbody, model.geom_type.tolist(), shapes.tolist())[:16]
+
+
+def _fit_for_robots(spec: mujoco.MjSpec, place: Place) -> None:
+    """Of an MJCF scene."""
+    _confine_compiler_options(spec, place)
+    spec.option.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
+    for index, body in enumerate(spec.bodies):
+        body.name = body.name or f"(body {index})"
+    for geom in spec.geoms:
+        if geom.conaffinity & 1:
+            geom.conaffinity |= ANY_ROBOT
+        if geom.priority > 0:
+            geom.priority += WORLD_PRIORITY
 
 
 def _confine_compiler_options(spec: mujoco.MjSpec, place: Place) -> None:

@@ -6,18 +6,16 @@ import pytest
 from numpy.testing import assert_array_equal
 from support.mesh_files import PICTURE, save_obj, save_picture, saved, wedge
 
-from sim_bridge.meshes import load_mesh
+from sim_bridge.meshes import MeshFile
 
 ONE = (1.0, 1.0, 1.0)
 USE_EVERYTHING = """
 import sys
 from pathlib import Path
-from sim_bridge.meshes import concavity
-from sim_bridge.meshes import convex_parts
-from sim_bridge.meshes import load_mesh
+from sim_bridge.meshes import MeshFile
 
-path, scale = Path(sys.argv[1]), (1, 2, 3)
-load_mesh(path, scale), convex_parts(path, scale, decompose=False), concavity(path, scale)
+mesh = MeshFile(Path(sys.argv[1]), (1, 2, 3))
+mesh.parts(), mesh.convex_parts(decompose=False), mesh.concavity(), mesh.surface_pieces((0, 0, 1))
 print(*(name for name in ("trimesh", "collada") if name in sys.modules), "scipy.spatial" in sys.modules)
 """
 
@@ -36,19 +34,19 @@ def test_two_starts_share_a_cache_and_a_copy_of_the_file_then_needs_no_slow_impo
 def test_a_cached_part_equals_a_fresh_one(tmp_path):
     save_picture(tmp_path / "picture.png")
     path = save_obj(tmp_path / "a.obj", "Kd 0.1 0.2 0.3\nmap_Kd picture.png")
-    (fresh,), (cached,) = load_mesh(path, ONE), load_mesh(path, ONE)
+    (fresh,), (cached,) = MeshFile(path, ONE).parts(), MeshFile(path, ONE).parts()
     np.testing.assert_equal(vars(cached), vars(fresh))
     assert cached.rgba == (0.1, 0.2, 0.3, 1.0)
 
 
 def test_side_files_that_change_or_appear_are_noticed(tmp_path):
-    assert load_mesh(save_obj(tmp_path / "a.obj", "Kd 1 0 0"), ONE)[0].rgba == (1, 0, 0, 1)
+    assert MeshFile(save_obj(tmp_path / "a.obj", "Kd 1 0 0"), ONE).parts()[0].rgba == (1, 0, 0, 1)
     path = save_obj(tmp_path / "a.obj", "Kd 0 1 0\nmap_Kd picture.png")
-    (part,) = load_mesh(path, ONE)
+    (part,) = MeshFile(path, ONE).parts()
     assert (part.rgba, part.texture) == ((0, 1, 0, 1), None)
     for pixels in (PICTURE, 255 - PICTURE):
         save_picture(tmp_path / "picture.png", pixels)
-        assert_array_equal(load_mesh(path, ONE)[0].texture, pixels)
+        assert_array_equal(MeshFile(path, ONE).parts()[0].texture, pixels)
 
 
 @pytest.mark.parametrize(
@@ -56,14 +54,14 @@ def test_side_files_that_change_or_appear_are_noticed(tmp_path):
 )
 def test_a_damaged_entry_is_replaced(tmp_path, cache, damage):
     path = saved(wedge(), tmp_path / "a.stl")
-    (fresh,) = load_mesh(path, ONE)
+    (fresh,) = MeshFile(path, ONE).parts()
     entry = max(cache.rglob("*.npz"), key=lambda file: file.stat().st_size)
     damaged = damage(entry.read_bytes())
     entry.write_bytes(damaged)
-    assert_array_equal(load_mesh(path, ONE)[0].vertices, fresh.vertices)
+    assert_array_equal(MeshFile(path, ONE).parts()[0].vertices, fresh.vertices)
     assert entry.read_bytes() != damaged
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, cache):
     cache.write_text("a file where the folder should be, which stops root too")
-    assert len(load_mesh(saved(wedge(), tmp_path / "a.stl"), ONE)[0].faces) == 4
+    assert len(MeshFile(saved(wedge(), tmp_path / "a.stl"), ONE).parts()[0].faces) == 4

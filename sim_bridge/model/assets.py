@@ -1,0 +1,119 @@
+"""The meshes, height fields, textures and materials of one spec. Shapes that need the same one share it."""
+
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import mujoco
+import numpy as np
+
+from sim_bridge.description.geometry import Mesh, Terrain
+from sim_bridge.description.links import Material
+from sim_bridge.meshes import MeshFile, MeshPart, load_heights, load_texture
+from sim_bridge.model.shapes import THINNEST_M, Form
+
+_Made = TypeVar("_Made")
+_MESH = mujoco.mjtGeom.mjGEOM_MESH
+_SHELL = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
+_TERRAIN_BASE_M = 1.0
+"""The depth of the solid ground below a terrain's lowest point."""
+
+
+class Assets:
+    """An `identity` is whatever tells one asset of its kind from another."""
+
+    def __init__(self, spec: mujoco.MjSpec) -> None:
+        self._spec = spec
+        self._made: dict[Hashable, Any] = {}
+        self._count = 0
+
+    def once(self, identity: Hashable, make: Callable[[], _Made]) -> _Made:
+        if identity not in self._made:
+            self._made[identity] = make()
+        made: _Made = self._made[identity]
+        return made
+
+    def mesh_file(self, path: Path, mesh: Mesh) -> MeshFile:
+        return self.once(
+            ("file", path, mesh), lambda: MeshFile(path, mesh.scale, mesh.part, is_centred=mesh.is_centred)
+        )
+
+    def image(self, path: Path) -> np.ndarray:
+        return self.once(("image", path), lambda: load_texture(path))
+
+    def hulls(self, pieces: Sequence[np.ndarray]) -> list[Form]:
+        """Of convex solids, from their vertices (n, 3)."""
+        return [{"type": _MESH, "meshname": self._add_mesh("hull", piece).name} for piece in pieces]
+
+    def plates(self, pieces: Sequence[np.ndarray]) -> list[Form]:
+        """The same for pieces that need no mass, and may be thin and far from the origin: MuJoCo keeps 32 bits."""
+        centres = (piece.mean(axis=0) for piece in pieces)
+        return [
+            {"type": _MESH, "meshname": self._add_mesh("plate", piece - centre, inertia=_SHELL).name, "pos": centre}
+            for piece, centre in zip(pieces, centres, strict=True)
+        ]
+
+    def visual(self, identity: Hashable, part: MeshPart) -> Form:
+        def add() -> Form:
+            mesh = self._add_mesh("mesh", part.vertices, inertia=_SHELL)
+            mesh.usernormal = part.normals.ravel().data
+            mesh.userface = part.faces.ravel().data
+            if part.uv is not None:
+                mesh.usertexcoord = part.uv.ravel().data
+            return {"type": _MESH, "meshname": mesh.name}
+
+        return self.once(("mesh", identity), add)
+
+    def terrain(self, path: Path, terrain: Terrain) -> Form:
+        def add() -> Form:
+            heights = load_heights(path)[::-1] * terrain.size[2]
+            # MuJoCo stretches the heights to fill the field's size.
+            size = np.maximum([terrain.size[0] / 2, terrain.size[1] / 2, np.ptp(heights), _TERRAIN_BASE_M], THINNEST_M)
+            rows, columns = heights.shape
+            field = self._spec.add_hfield(name=self._name("terrain"), nrow=rows, ncol=columns, size=size)
+            field.userdata = heights.ravel()
+            return {"type": mujoco.mjtGeom.mjGEOM_HFIELD, "hfieldname": field.name, "pos": (0, 0, heights.min())}
+
+        return self.once(("terrain", path, terrain), add)
+
+    def texture(self, identity: Hashable, image: np.ndarray, *, cube: bool) -> str:
+        """A cube texture shows the image on every side of a primitive."""
+
+        def add() -> str:
+            pixels = image
+            if cube:
+                side = max(image.shape[:2])
+                rows, columns = (np.arange(side) * length // side for length in image.shape[:2])
+                pixels = image[rows][:, columns]
+            kind = mujoco.mjtTexture.mjTEXTURE_CUBE if cube else mujoco.mjtTexture.mjTEXTURE_2D
+            height, width, _ = pixels.shape
+            texture = self._spec.add_texture(name=self._name("texture"), type=kind, height=height, width=width)
+            texture.nchannel, texture.data = 3, pixels.tobytes()
+            return str(texture.name)
+
+        return self.once(("texture", identity, cube), add)
+
+    def material(self, texture: str | None, finish: Material) -> Form:
+        """Nothing where MuJoCo's default serves."""
+        if texture is None and finish.specular is None and not finish.emission:
+            return {}
+
+        def add() -> Form:
+            material = self._spec.add_material(name=self._name("material"), emission=finish.emission)
+            if finish.specular is not None:
+                material.specular = finish.specular
+            if texture:
+                material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = texture
+            return {"material": material.name}
+
+        return self.once(("material", texture, finish.specular, finish.emission), add)
+
+    def _add_mesh(self, kind: str, vertices: np.ndarray, **options: Any) -> mujoco.MjsMesh:
+        mesh = self._spec.add_mesh(name=self._name(kind), **options)
+        # MuJoCo copies a buffer several times faster than an array or a list.
+        mesh.uservert = vertices.astype(np.float32).ravel().data
+        return mesh
+
+    def _name(self, kind: str) -> str:
+        self._count += 1
+        return f"{kind}{self._count}"

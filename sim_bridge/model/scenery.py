@@ -1,0 +1,65 @@
+"""A world description's static models.
+
+Each has a body of its name, which holds its visuals. Its collision geoms are in MuJoCo's world body, the only one
+that a step searches without visiting each geom.
+"""
+
+import mujoco
+import numpy as np
+
+from sim_bridge.common.notes import Notes
+from sim_bridge.description.world import WorldDescription
+from sim_bridge.model.assets import Assets
+from sim_bridge.model.bounce import name_bouncy
+from sim_bridge.model.collisions import Solid, add_collisions
+from sim_bridge.model.contacts import mix_as_gazebo, soften_as_scenery
+from sim_bridge.model.lights import light_world
+from sim_bridge.model.names import body_name
+from sim_bridge.model.tyres import note_unused_grip
+from sim_bridge.model.visuals import add_visuals
+
+_OWNERS = "sim_bridge/owners"
+
+
+def build_scenery(world: WorldDescription, notes: Notes) -> tuple[mujoco.MjSpec, dict[str, float]]:
+    """With the restitution of each geom that has any, by name."""
+    spec = mujoco.MjSpec()
+    spec.modelname, spec.compiler.degree = world.name, False
+    option = spec.option
+    option.gravity, option.timestep = world.gravity, world.timestep or option.timestep
+    option.fricmix, option.solmix = mujoco.mjtFricMix.mjFRICMIX_MIN, mujoco.mjtSolMix.mjSOLMIX_SERIES
+    option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP  # without it, each step poses every static geom anew
+    spec.visual.global_.bvactive = False  # a step would clear a flag for each node of each mesh's tree
+    light_world(spec, world)
+    assets = Assets(spec)
+    up_W = -np.array(world.gravity) / np.linalg.norm(world.gravity) if any(world.gravity) else np.array([0.0, 0, 1])
+    solids: list[Solid] = []
+    owner_ids: list[int] = []
+    for body_id, model in enumerate(world.scenery, start=1):
+        try:
+            body = spec.worldbody.add_body(name=body_name(model.name), pos=model.X_WM.position, quat=model.X_WM.wxyz)
+        except ValueError:
+            raise model.place.error(f"there is already a model '{model.name}'. Rename one.") from None
+        for link, X_ML in model.links:
+            X_WL = model.X_WM @ X_ML
+            solids += add_collisions(
+                spec.worldbody, X_WL, link, assets, notes, up_L=up_W @ X_WL.rotation, decompose=False
+            )
+            add_visuals(body, X_ML, link, assets, notes, is_still=True)
+            note_unused_grip(link, notes)
+        owner_ids += [body_id] * (len(solids) - len(owner_ids))
+    for solid in solids:
+        soften_as_scenery(solid.geom)
+        mix_as_gazebo(solid.geom)
+    if owner_ids:
+        spec.add_numeric(name=_OWNERS, size=len(owner_ids), data=owner_ids)
+    return spec, name_bouncy(solids)
+
+
+def owners(model: mujoco.MjModel) -> np.ndarray:
+    """The body that each geom belongs to: `geom_bodyid`, but with its static model's for each geom of scenery."""
+    bodies = model.geom_bodyid.copy()
+    if mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_NUMERIC, _OWNERS) >= 0:
+        listed = model.numeric(_OWNERS).data
+        bodies[: len(listed)] = listed
+    return np.asarray(bodies)
