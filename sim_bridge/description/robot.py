@@ -48,7 +48,8 @@ class Description:
 
     @property
     def is_rigid(self) -> bool:
-        return all(joint.type == "fixed" for joint in self.joints.values())
+        is_one_tree = self.is_static or not self.free_links
+        return is_one_tree and all(joint.type == "fixed" for joint in self.joints.values())
 
     def components(self, kind: str, name: str | None = None) -> list[Component]:
         every = (each for block in self.control for each in block.components)

@@ -20,8 +20,7 @@ def compose(world: World, instances: Sequence[Instance]) -> mujoco.MjSpec:
     for instance in instances:
         blueprint = instance.blueprint
         child = blueprint.spec.copy()
-        is_one_piece = instance.description.is_rigid and len(blueprint.roots) == 1
-        mask = (PLAIN, PLAIN) if is_one_piece else next(masks)
+        mask = (PLAIN, PLAIN) if instance.description.is_rigid else next(masks)
         for geom in child.geoms:
             if geom.contype == PLAIN and geom.parent.name not in blueprint.self_colliding:
                 geom.contype, geom.conaffinity = mask

@@ -110,8 +110,7 @@ def _measure(
 
     Returns its mass, its wheels and its servos. A rigid thing whose file gives its mass needs no compiling.
     """
-    is_one_piece = description.is_rigid and not (description.free_links or description.loops)
-    if is_one_piece and not any(geom.density for geom in spec.geoms):
+    if description.is_rigid and not any(geom.density for geom in spec.geoms):
         return sum(body.mass for body in spec.bodies), [], {}
     model = compile_spec(spec, description.place)
     data = mujoco.MjData(model)

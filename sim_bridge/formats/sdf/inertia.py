@@ -11,7 +11,7 @@ from sim_bridge.description.geometry import Box, Capsule, Cone, Cylinder, Ellips
 from sim_bridge.description.links import Inertial, Shape
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.values import flag, read_pose
-from sim_bridge.meshes import load_mesh
+from sim_bridge.meshes import MeshFile
 
 
 class _Mass(Settings):
@@ -83,8 +83,9 @@ def _solid(shape: Shape) -> tuple[float, Array, Array]:
             return tube + ends, origin, np.diag([across, across, along]) / (tube + ends)
         case Cylinder(radius=r, length=h):
             return math.pi * r**2 * h, origin, np.diag([r**2 / 4, r**2 / 4, h**2 / 12])
-        case Mesh(scale=scale, part=None) if shape.file:
-            return _enclosed(np.concatenate([part.vertices[part.faces] for part in load_mesh(shape.file, scale)]))
+        case Mesh(scale=scale, part=only, is_centred=is_centred) if shape.file:
+            parts = MeshFile(shape.file, scale, only, is_centred=is_centred).parts()
+            return _enclosed(np.concatenate([part.vertices[part.faces] for part in parts]))
     raise shape.place.error("an automatic inertia cannot be worked out for this shape. Write the link's out.")
 
 
