@@ -41,6 +41,8 @@ class Description:
     """The start pose that the file gives."""
     model_frame: tuple[str, Pose] | None = None
     """The link L that carries M once things move, and X_LM. By default the root, with M at its origin."""
+    has_gazebo_names: bool = False
+    """Whether its topics and frames have Gazebo's defaults alone, and its TF gives way to robot_state_publisher's."""
 
     @property
     def root(self) -> str:

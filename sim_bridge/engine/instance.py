@@ -52,7 +52,7 @@ class Instance:
 
     @property
     def tf_namespace(self) -> str:
-        return self.namespace if self.settings.frame_prefix == "" else ""
+        return self.context.tf_namespace
 
     def frame(self, name: str) -> str:
         """A frame's name in TF."""

@@ -39,6 +39,7 @@ from sim_bridge.physics.vectors import cross, dot, in_frame, plus, vector
 from sim_bridge.plugin.device import Device, add_wrench_sensors
 from sim_bridge.plugin.messages import Fields, Template, cloud_fields, image_fields
 from sim_bridge.plugin.mount import Mount
+from sim_bridge.plugin.odometry import publish_odometry
 from sim_bridge.plugin.scene import Scene
 from sim_bridge.plugin.sensor import Measurement, Overlay, Sample, Sensor, SensorSettings
 from sim_bridge.plugin.sight import Sight
@@ -103,6 +104,7 @@ __all__ = [
     "make_rigid",
     "normal",
     "plus",
+    "publish_odometry",
     "read_yaml",
     "suggest",
     "take_if_due",

@@ -72,6 +72,7 @@ class Device:
         self.topics: dict[str, Topic] = {}
         """By role."""
         self.frames: list[Frame] = []
+        self._odometry_frames: tuple[str, str] | None = None
         self._key = self._stream(mount.robot.seed)
         self._parts: list[Part] = []
         self._timers: list[tuple[Record, Callable[[], None]]] = []
@@ -130,7 +131,7 @@ class Device:
     def topic_name(self, name: str) -> str:
         """In full. A relative one is in the robot's namespace for a Gazebo tag, and else under the link's prefix."""
         if self.tag.name is not None:
-            return topics.join(self.robot.namespace, name)
+            return self.robot.gazebo_topic(name)
         chain = (self.robot.name, "Geometry", *self.robot.description.chains[self.link])
         return topics.join(*map(topics.token, chain), name)
 

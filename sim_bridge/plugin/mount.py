@@ -6,6 +6,7 @@ from typing import Any
 
 import mujoco
 
+from sim_bridge.common import topics
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.settings import Renderer, RobotSettings
@@ -30,6 +31,14 @@ class RobotContext:
     seed: int
     step_ns: int
     renderer: Renderer
+    world: str = "default"
+    """The world's name in Gazebo's topics."""
+    is_resident: bool = False
+    """Whether it is one of the world's own models, whose Gazebo topics and frames stay out of its namespace."""
+
+    @property
+    def tf_namespace(self) -> str:
+        return self.namespace if self.settings.frame_prefix == "" else ""
 
     @property
     def frame_prefix(self) -> str:
@@ -37,8 +46,25 @@ class RobotContext:
         return f"{prefix}/" if prefix[-1:].isalnum() else prefix
 
     def frame(self, name: str) -> str:
-        """A frame's name in TF."""
-        return name if name == "world" else self.frame_prefix + name
+        """A frame's name in TF. One that starts with a slash gets no prefix."""
+        return name.lstrip("/") if name == "world" or name.startswith("/") else self.frame_prefix + name
+
+    def gazebo_frame(self, name: str) -> str:
+        """What to hand `frame` for one that a Gazebo tag names, in which `{model}` stands for the robot's name."""
+        name = name.replace("::", "/").strip("/") if name not in self.description.links else name
+        if "{model}" in name or (self.is_resident and self.frame_prefix):
+            return "/" + name.replace("{model}", self.name)
+        return name
+
+    def gazebo_topic(self, name: str) -> str:
+        """In full, and in the robot's namespace. A default of Gazebo's, with `{model}` or `{world}` in it, is in none."""
+        if "{model}" in name or "{world}" in name:
+            return topics.join(name.replace("{world}", self.world).replace("{model}", self.name))
+        namespace, plain = "" if self.is_resident else self.namespace, topics.join(name)
+        if plain == "/tf" or plain == "/tf_static":
+            return topics.join(self.tf_namespace, plain[1:])
+        is_inside = self.description.has_gazebo_names and plain.startswith(f"/{namespace}/")
+        return plain if is_inside else topics.join(namespace, name)
 
     @staticmethod
     def body_name(link: str) -> str:

@@ -49,6 +49,7 @@ def draft_of(scope: Scope, parts: Parts, packages: Packages) -> Draft:
         "loops": {name: each for name, each in trees.loops.items() if not is_static},
         "free_links": {name: X_MR.inverse() @ X_ML[name] for name in trees.roots[1:]},
         "is_static": is_static,
+        "has_gazebo_names": True,
         "X_MR": X_MR,
         "X_WM": _start(scope),
         "model_frame": (canonical, X_ML[canonical].inverse()),
