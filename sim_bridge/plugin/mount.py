@@ -57,7 +57,7 @@ class RobotContext:
         return name
 
     def gazebo_topic(self, name: str) -> str:
-        """In full, and in the robot's namespace. A default of Gazebo's, with `{model}` or `{world}` in it, is in none."""
+        """In full, and in the robot's namespace. A default, with `{model}` or `{world}` in it, is in none."""
         if "{model}" in name or "{world}" in name:
             return topics.join(name.replace("{world}", self.world).replace("{model}", self.name))
         namespace, plain = "" if self.is_resident else self.namespace, topics.join(name)

@@ -1,6 +1,6 @@
 """Odometry, as a message and as a transform."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,8 +19,8 @@ def publish_odometry(
     frame: str,
     child_frame: str,
     rate_hz: float,
-    pose_variances: ArrayLike = 0.0,
-    twist_variances: ArrayLike = 0.0,
+    pose_variances: float | Sequence[float] = 0.0,
+    twist_variances: float | Sequence[float] = 0.0,
 ) -> None:
     """Publishes `nav_msgs/Odometry` and a `tf2_msgs/TFMessage`, each if it has a topic and a subscriber.
 
