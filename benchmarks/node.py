@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks import scenes
 from benchmarks.processes import ask, memory_mb, simulator, started
-from sim_bridge.common.option_names import READY
+from sim_bridge.common.notes import READY
 from sim_bridge.engine import run_plan
 from sim_bridge.engine.core import Engine
 

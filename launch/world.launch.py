@@ -13,11 +13,12 @@ from launch.events.process import ProcessIO
 from launch.substitutions import TextSubstitution
 from launch_ros.actions import Node
 
-from sim_bridge.common.option_names import READY, SINGULARS, declared_options
+from sim_bridge.common.notes import READY
+from sim_bridge.common.setting_names import SINGULARS, declared_settings
 
-OPTIONS = {name: meaning for name, (_, meaning) in declared_options().items()}
-OPTIONS |= {singular: f"The same as {name}." for name, singular in SINGULARS.items()}
-ARGUMENTS = OPTIONS | {"rviz_config": "The config that RViz2 opens. By default, one made for this world."}
+SETTINGS = {name: meaning for name, (_, meaning) in declared_settings().items()}
+SETTINGS |= {singular: f"The same as {name}." for name, singular in SINGULARS.items()}
+ARGUMENTS = SETTINGS | {"rviz_config": "The config that RViz2 opens. By default, one made for this world."}
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -54,7 +55,7 @@ def _start(context: LaunchContext) -> list[Action]:
 
 def _command_line(given: dict[str, str]) -> list[str]:
     plurals = {singular: name for name, singular in SINGULARS.items()}
-    return [f"--launch-argument={plurals.get(name, name)}:={text}" for name, text in given.items() if name in OPTIONS]
+    return [f"--launch-argument={plurals.get(name, name)}:={text}" for name, text in given.items() if name in SETTINGS]
 
 
 def _is_true(context: LaunchContext, text: str) -> bool:

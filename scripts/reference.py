@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 
 os.environ["SIM_BRIDGE_DOCUMENTING"] = "1"
 
-from sim_bridge.common.settings import Choices, JointSettings, RobotSettings, RunSettings
+from sim_bridge.common.settings import JointSettings, RobotSettings, RunInputs, RunSettings
 from sim_bridge.common.validation import Settings, nested_settings
 from sim_bridge.devices.lidar.profile import LidarProfile
 from sim_bridge.engine.catalog import built_in
@@ -136,7 +136,7 @@ def pages() -> dict[str, str]:
     tags += [section(f"`<{kind}>`", each.Settings) for kind, each in devices.items() if not issubclass(each, Sensor)]
     tags.append(section("Lidar profile", LidarProfile))
     groups: dict[str, type[Settings]] = {"Run": RunSettings, "Robot": RobotSettings, "Joint": JointSettings}
-    groups["Choosing what to run"] = Choices
+    groups["Choosing what to run"] = RunInputs
     settings = [section(title, model, is_xml=False) for title, model in groups.items()]
     return {
         "tags.md": "\n\n".join([_NOTICE, "# Device tags", _TAGS_INTRODUCTION, *tags]) + "\n",

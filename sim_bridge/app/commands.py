@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from sim_bridge.app.flags import Flags, with_options
+from sim_bridge.app.flags import Flags, with_flags
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.notes import log
-from sim_bridge.common.options import OPTIONS
+from sim_bridge.common.setting_syntax import SYNTAX
 
 if TYPE_CHECKING:
     from sim_bridge.engine.core import Engine
     from sim_bridge.engine.run_plan import Plan
 
 _PIPED_WIDTH = 400
-_WITHOUT_ROS = [name for name in OPTIONS if name != "description_topic"]
+_WITHOUT_ROS = [name for name in SYNTAX if name != "description_topic"]
 
 app = typer.Typer(
     help="A ROS 2 simulator on MuJoCo that runs robots and worlds as they are.",
@@ -32,7 +32,7 @@ app = typer.Typer(
 
 
 @app.command()
-@with_options(OPTIONS)
+@with_flags(SYNTAX)
 def run(
     context: typer.Context,
     flags: Flags,
@@ -53,7 +53,7 @@ def run(
 
 
 @app.command()
-@with_options(_WITHOUT_ROS)
+@with_flags(_WITHOUT_ROS)
 def check(flags: Flags, as_json: Annotated[bool, Option("--json", help="Prints JSON.")] = False) -> None:
     """List the topics, gains and repairs, and what is not simulated. It takes the options of run."""
     from rich.console import Console
@@ -70,7 +70,7 @@ def check(flags: Flags, as_json: Annotated[bool, Option("--json", help="Prints J
 
 
 @app.command()
-@with_options(_WITHOUT_ROS)
+@with_flags(_WITHOUT_ROS)
 def export(flags: Flags, output: Annotated[Path, Option(metavar="DIR", help="The folder to write.")]) -> None:
     """Write the composed MJCF with its assets, for plain MuJoCo. It takes the options of run."""
     from sim_bridge.engine.export import export
@@ -79,7 +79,7 @@ def export(flags: Flags, output: Annotated[Path, Option(metavar="DIR", help="The
 
 
 @app.command()
-@with_options(["robot", "world", "config", "package_paths", "xacro_args"])
+@with_flags(["robot", "world", "config", "package_paths", "xacro_args"])
 def fetch(flags: Flags) -> None:
     """Download the Fuel models that a world or a robot needs, into Gazebo's cache. No other command downloads."""
     from sim_bridge.formats import fuel
@@ -90,7 +90,7 @@ def fetch(flags: Flags) -> None:
 
 
 def _plan(flags: Flags) -> "Plan":
-    if not any(map(flags.get, ("robot", "world", "config", "demo"))):
+    if not any(map(flags.get, ("files", "robot", "world", "config", "demo"))):
         raise SimBridgeError("Name a world or a robot, or a --config that lists some.")
     from sim_bridge.engine import run_plan
 

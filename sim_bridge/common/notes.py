@@ -8,6 +8,8 @@ from typing import Literal
 from sim_bridge.common.files import Place
 
 log = logging.getLogger("sim_bridge")
+READY = "Simulating"
+"""How the line starts that the node logs once its topics and services are there."""
 
 Kind = Literal["repair", "warning", "not_simulated", "info"]
 

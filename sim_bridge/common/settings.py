@@ -1,6 +1,7 @@
 """The settings of a run, of a robot and of a joint.
 
-A field here is all that an option takes: its flag, launch argument, ROS parameter and row of the reference follow.
+A field here is a setting's only declaration. Its key in a config file, its flag, its launch argument, its ROS parameter
+and its row of the reference follow.
 """
 
 import os
@@ -167,7 +168,7 @@ class RunSettings(Settings):
     def world_file(self) -> Path | None:
         """Raises SimBridgeError for a URI that leads nowhere."""
         if self.world and "://" in self.world:
-            return Packages(Path.cwd(), self.package_paths).resolve(self.world)
+            return Packages(Path.cwd(), self.package_paths).resolve_model(self.world)
         return Path(self.world) if self.world else None
 
     def handed_down(self, robot: RobotSettings) -> RobotSettings:
@@ -177,8 +178,8 @@ class RunSettings(Settings):
         return robot.model_copy(update={"package_paths": paths, "bridge_config": bridge_config})
 
 
-class Choices(Settings):
-    """The options that choose what to run. A config file has none of them."""
+class RunInputs(Settings):
+    """Where the robots and the other settings come from. A config file has none of these."""
 
     robot: Location | None = None
     """A URDF or SDF file, xacro for either, or a model's folder, by path or URI. A world's file counts as `world`."""
@@ -194,7 +195,7 @@ def read_config(path: Path) -> tuple[RunSettings, Raw]:
     """The checked file, with its paths made relative to its folder, and the places of its settings."""
     raw = read_yaml(path)
     run = rebased(raw.check(RunSettings), path.parent)
-    if run.world and "://" not in run.world and not os.path.isfile(run.world):
+    if run.world and "://" not in run.world and not os.path.exists(run.world):
         raise raw.locate(("world",)).error(f"the world {run.world} cannot be read: there is no such file.")
     return run, raw
 

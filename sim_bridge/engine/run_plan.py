@@ -8,14 +8,14 @@ from typing import Any
 
 from sim_bridge.common.errors import SimBridgeError, suggest
 from sim_bridge.common.files import Place
-from sim_bridge.common.notes import log
-from sim_bridge.common.option_names import SINGULARS
-from sim_bridge.common.options import OPTIONS
-from sim_bridge.common.settings import Choices, RobotSettings, RunSettings, read_config
+from sim_bridge.common.notes import Notes, log
+from sim_bridge.common.setting_names import SINGULARS
+from sim_bridge.common.setting_syntax import SYNTAX
+from sim_bridge.common.settings import RobotSettings, RunInputs, RunSettings, read_config
 from sim_bridge.common.validation import KeyPath, Raw, S, Settings
 from sim_bridge.formats.kinds import is_world
 from sim_bridge.formats.maps import is_map
-from sim_bridge.formats.source import Request, declared_arguments
+from sim_bridge.formats.source import Request, declared_arguments, read_xml
 
 DEMOS = Path(__file__).parents[1] / "demos"
 
@@ -40,7 +40,7 @@ class _Given:
     places: dict[KeyPath, Place]
 
     def of(self, group: type[Settings]) -> dict[str, Any]:
-        return {name: value for name, value in self.values.items() if OPTIONS[name].group == group.__name__}
+        return {name: value for name, value in self.values.items() if SYNTAX[name].group == group.__name__}
 
     def over(self, settings: S, values: dict[str, Any]) -> S:
         """Search paths and values by name add to those of `settings`. Other values replace theirs."""
@@ -50,7 +50,7 @@ class _Given:
             old, new = getattr(settings, name), getattr(after, name)
             if isinstance(old, dict) and isinstance(new, dict):
                 added[name] = old | new
-            elif OPTIONS[name].form == "paths":
+            elif SYNTAX[name].form == "paths":
                 added[name] = tuple(dict.fromkeys((*new, *(old or ()))))
         return after.model_copy(update=added)
 
@@ -66,20 +66,23 @@ def plan(
 ) -> Plan:
     """Options for a robot apply to the one that `robot` names, or else to the config's first.
 
-    That one takes the place of a config entry with the same file. `fetch` gives the text on a topic.
+    That one takes the place of a config entry with the same file. The flag `files` lists a world, a robot or both.
+    `fetch` gives the text on a topic.
     """
-    given = _merged(flags, parameters or {})
-    choices = given.over(Choices(), given.of(Choices))
-    config, robot, topic = choices.config, choices.robot, choices.description_topic
-    if choices.demo or not (robot or config or topic or "world" in given.values):
-        config = _demo(choices.demo or "rover")
+    files = list(flags.get("files", ()))
+    given = _merged({name: value for name, value in flags.items() if name != "files"}, parameters or {})
+    inputs = given.over(RunInputs(), given.of(RunInputs))
+    config, topic = inputs.config, inputs.description_topic
+    if inputs.demo or not (files or inputs.robot or config or topic or "world" in given.values):
+        config = _demo(inputs.demo or "rover")
     run, raw = read_config(config) if config else (RunSettings(), Raw.at(_OPTIONS, {}))
     run = given.over(run, given.of(RunSettings))
-    if robot and is_world(_as_request(robot, run)):
-        if "world" in given.values:
-            raise given.places[("world",)].error(f"{robot} is a world too. Name one world, and one robot.")
-        run = run.model_copy(update={"world": robot})
-        robot = None
+    world, robot = _world_and_robot(files, run)
+    if inputs.robot and (flags.get("robot") or not robot):  # a parameter yields to the command line
+        world, robot = _world_and_robot([*files, inputs.robot], run)
+    if world and flags.get("world"):
+        raise SimBridgeError(f"Both {world} and {run.world} are given as the world. Name one world, and one robot.")
+    run = run.model_copy(update={"world": world or run.world})
 
     requests = Request.listed(run, raw)
     same = (index for index, each in enumerate(requests) if robot and _same_file(each.settings.description, robot))
@@ -107,13 +110,28 @@ def _merged(flags: Mapping[str, Any], parameters: Mapping[str, Any]) -> _Given:
     sources += [(name, value, f"--{SINGULARS.get(name, name).replace('_', '-')}") for name, value in flags.items()]
     for name, value, label in sources:
         key = _SYNONYMS.get(name, name)
-        if key not in OPTIONS:
+        if key not in SYNTAX:
             if not name.startswith(_ROS_OWN) and ".joints." not in name:
-                log.warning("The %s is not a setting, and is ignored. %s", label, suggest(name, OPTIONS))
+                log.warning("The %s is not a setting, and is ignored. %s", label, suggest(name, SYNTAX))
         elif value is not None:
             given.places[(key,)] = Place(label)
-            given.values[key] = OPTIONS[key].to_setting(value, Place(label))
+            given.values[key] = SYNTAX[key].to_setting(value, Place(label))
     return given
+
+
+def _world_and_robot(files: list[str], run: RunSettings) -> tuple[str | None, str | None]:
+    """Tells them apart by their content."""
+    worlds = [file for file in files if is_world(_as_request(file, run))]
+    robots = [file for file in files if file not in worlds]
+    if len(worlds) > 1:
+        raise SimBridgeError(f"Both {worlds[0]} and {worlds[1]} are worlds. Name one world, and one robot.")
+    if len(robots) > 1:
+        for file in robots:  # one may be a world that cannot be read
+            read_xml(_as_request(file, run), Notes())
+        raise SimBridgeError(
+            f"Both {robots[0]} and {robots[1]} are robots. List several in a --config, or give one as the --world."
+        )
+    return next(iter(worlds), None), next(iter(robots), None)
 
 
 def _as_request(location: str, run: RunSettings) -> Request:
@@ -127,7 +145,7 @@ def _share_xacro_arguments(given: _Given, run: RunSettings, robot: Request) -> t
     arguments = given.values["xacro_args"]
     path = run.world_file()
     try:
-        is_xml = path and path.is_file() and not is_map(path)
+        is_xml = path and (path.is_dir() or (path.is_file() and not is_map(path)))
         declared = frozenset(declared_arguments(_as_request(str(path), run)) if is_xml else ())
     except SimBridgeError:  # loading the world, with the same arguments, will say what is wrong
         declared = frozenset(arguments)

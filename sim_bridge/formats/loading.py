@@ -97,7 +97,7 @@ def _request(path: Path | str, package_paths: Sequence[Path], xacro_args: Mappin
 
 def _expand(top: Element, packages: Packages, request: Request, notes: Notes) -> None:
     library = Library(top, packages, notes, allow_xacro=request.allow_xacro)
-    library.check_complete(request.settings.description)
+    library.check_complete(request.settings)
     audit = Audit(notes)
     for document in reversed(library.documents):
         audit.file(document.top)

@@ -58,6 +58,8 @@ def read_map(path: Path) -> WorldDescription:
     raw, place = read_yaml(path), Place(str(path))
     if isinstance(raw.values, dict) and MapFile.model_fields.keys().isdisjoint(raw.values):
         raise place.error("this is not a Nav2 map, since it names no image. A file of settings goes after --config.")
+    if isinstance(raw.values, list):
+        raise place.error("this is a list, not a Nav2 map. A bridge file goes after --bridge-config.")
     file = raw.check(MapFile)
     try:
         occupied = occupied_cells(path.parent / file.image, file)

@@ -16,8 +16,7 @@ from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
 from sim_bridge.common.errors import SimBridgeError
-from sim_bridge.common.notes import log
-from sim_bridge.common.option_names import READY
+from sim_bridge.common.notes import READY, log
 from sim_bridge.common.signals import Interruption
 from sim_bridge.control import host, timing
 from sim_bridge.engine import run_plan

@@ -8,7 +8,7 @@ from rclpy.parameter import Parameter
 from sim_bridge.common import topics
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
-from sim_bridge.common.options import OPTIONS
+from sim_bridge.common.setting_syntax import SYNTAX
 from sim_bridge.common.settings import JointSettings, RunSettings
 from sim_bridge.common.validation import Raw
 from sim_bridge.engine.instance import Instance
@@ -23,8 +23,8 @@ class Parameters:
 
     def __init__(self, player: Player, run: RunSettings) -> None:
         self._player, self._node, self._engine = player, player.bridge.node, player.bridge.engine
-        values = run.model_dump(mode="json", include=set(OPTIONS)).items()
-        self._fixed = {name: OPTIONS[name].to_parameter(value) for name, value in values if value not in (None, [], {})}
+        values = run.model_dump(mode="json", include=set(SYNTAX)).items()
+        self._fixed = {name: SYNTAX[name].to_parameter(value) for name, value in values if value not in (None, [], {})}
         self._fixed["timestep"] = self._engine.step_ns / 1e9
         self._shown: dict[str, Any] = {}
         self._joints: dict[str, tuple[Instance, str]] = {}

@@ -14,6 +14,7 @@ from sim_bridge.common.fuel_cache import FuelUri
 from sim_bridge.common.limits import MAX_EXPANDED_BYTES, MAX_EXPANDED_ELEMENTS, MAX_INCLUDE_DEPTH
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.packages import Packages
+from sim_bridge.common.settings import RobotSettings
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.stock import stock_model
 from sim_bridge.formats.sdf.versions import model_file, upgrade
@@ -80,14 +81,16 @@ class Library:
         """Each after those that it includes."""
         self._read(top, packages)
 
-    def check_complete(self, file: str) -> None:
+    def check_complete(self, settings: RobotSettings) -> None:
         """One error for all that is missing."""
         if not any(each.is_needed for each in self.missing.values()):
             return
-        lines = [f"{file}: {len(self.missing)} of the things that it needs cannot be found:"]
+        lines = [f"{settings.description}: {len(self.missing)} of the things that it needs cannot be found:"]
         lines += [f"  {each.place}: {each.cause}" for each in self.missing.values()]
         if any(map(FuelUri.parse, self.missing)):
-            lines.append(f"To download those that are on Fuel, run: sim_bridge fetch {shlex.quote(file)}")
+            words = [settings.description, *(f"--package-path={path}" for path in settings.package_paths)]
+            words += [f"--xacro-arg={name}:={value}" for name, value in settings.xacro_args.items()]
+            lines.append(f"To download those that are on Fuel, run: sim_bridge fetch {shlex.join(words)}")
         raise MissingAssetError("\n".join(lines))
 
     def _read(self, top: Element, packages: Packages) -> Document:

@@ -1,4 +1,4 @@
-"""Settings as flags, launch arguments and ROS parameters give them. How one is written follows from its type."""
+"""How each setting is written as a flag, a launch argument and a ROS parameter. That follows from its type."""
 
 import json
 import shlex
@@ -11,16 +11,17 @@ from pydantic.fields import FieldInfo
 
 from sim_bridge.common import settings
 from sim_bridge.common.files import Place
-from sim_bridge.common.option_names import declared_options
+from sim_bridge.common.setting_names import declared_settings
 from sim_bridge.common.validation import nested_settings
 from sim_bridge.common.yaml_file import parse_yaml
 
 Form = Literal["switch", "value", "numbers", "words", "paths", "pairs", "yaml"]
 _METAVARS = {int: "INTEGER", float: "NUMBER", Path: "PATH"}
+_MAY_BE_EMPTY = ("frame_prefix",)
 
 
 @dataclass(frozen=True)
-class Option:
+class SettingSyntax:
     name: str
     group: str
     """The name of the class that declares it."""
@@ -64,7 +65,7 @@ class Option:
         """None where the flag was left out, or left empty and empty text is not one of its values."""
         if self.form in ("words", "paths", "pairs"):
             value = [each for each in value or () if each]
-        if value in (None, [], ()) or (value == "" and self.field.annotation != str | None):
+        if value in (None, [], ()) or (value == "" and self.name not in _MAY_BE_EMPTY):
             return None
         return self._words(" ".join(value)) if self.form == "words" else value
 
@@ -123,7 +124,7 @@ def _alternatives(annotation: Any) -> list[Any]:
     return sorted(types, key=lambda each: get_origin(each) not in (dict, tuple, list))
 
 
-OPTIONS = {
-    name: Option(name, group, meaning, getattr(settings, group).model_fields[name])
-    for name, (group, meaning) in declared_options().items()
+SYNTAX = {
+    name: SettingSyntax(name, group, meaning, getattr(settings, group).model_fields[name])
+    for name, (group, meaning) in declared_settings().items()
 }
