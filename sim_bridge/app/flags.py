@@ -19,8 +19,8 @@ _REPEATED = ("words", "paths", "pairs")
 _FILES = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[WORLD] [ROBOT]",
-        help="In either order. Each is a file, a model's folder or a URI, and its content tells which it is.",
+        metavar="WORLD_OR_ROBOT",
+        help="A world, a robot, or both in either order: a file, a model's folder or a URI. Its content tells which.",
         show_default=False,
     ),
 ]

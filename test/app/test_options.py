@@ -42,16 +42,34 @@ def in_force(plan, name):
     return getattr(plan.run if is_the_runs else plan.requests[0].settings, name)
 
 
-# The setting, its value, and that value as flags, as a launch argument, and as a parameter or in a file.
+# The setting, its value, and that value as flags, as a launch argument, and as a parameter.
 RELEASED = [
     ("world", "a b.xml", ["--world", "a b.xml"], "a b.xml", "a b.xml"),
     ("xyz", (1, -2, 0.5), ["--xyz", 1, -2, 0.5], "[1, -2, 0.5]", [1.0, -2.0, 0.5]),
     ("rpy", (0, 0, -1.5), ["--rpy", 0, 0, -1.5], "0 0 -1.5", [0, 0, -1.5]),
     ("fixed", True, ["--fixed"], "True", True),
     ("fixed", False, ["--floating"], "0", False),
-    ("package_paths", (Path("a b"), Path("c")), ["--package-path", "a b", "--package-path", "c"], "'a b' c", ["a b", "c"]),
-    ("xacro_args", {"a": "1", "b": "x y"}, ["--xacro-arg", "a:=1", "--xacro-arg", "b:=x y"], "a:=1 b:='x y'", ["a:=1", "b:=x y"]),
-    ("actuate", {"j": ("position", "effort")}, ["--actuate", "j:=position effort"], "'j:=position effort'", "j:=position effort"),
+    (
+        "package_paths",
+        (Path("a b"), Path("c")),
+        ["--package-path", "a b", "--package-path", "c"],
+        "'a b' c",
+        ["a b", "c"],
+    ),
+    (
+        "xacro_args",
+        {"a": "1", "b": "x y"},
+        ["--xacro-arg", "a:=1", "--xacro-arg", "b:=x y"],
+        "a:=1 b:='x y'",
+        ["a:=1", "b:=x y"],
+    ),
+    (
+        "actuate",
+        {"j": ("position", "effort")},
+        ["--actuate", "j:=position effort"],
+        "'j:=position effort'",
+        "j:=position effort",
+    ),
     ("name", "7", ["--name", 7], "7", 7),
     ("namespace", "left", ["--namespace", "left"], "left", "left"),
     ("controllers", Path("c.yaml"), ["--controllers", "c.yaml"], "c.yaml", "c.yaml"),
@@ -66,7 +84,7 @@ RELEASED = [
     ("viewer", True, ["--viewer"], "1", True),
     ("renderer", "opengl", ["--renderer", "opengl"], "opengl", "opengl"),
     ("allow_xacro", True, ["--allow-xacro"], "true", True),
-]  # fmt: skip
+]
 ADDED = [
     ("bridge_config", Path("b.yaml"), ["--bridge-config", "b.yaml"], "b.yaml", "b.yaml"),
     ("gravity", (0, 0, -1.6), ["--gravity", 0, 0, -1.6], "0 0 -1.6", [0, 0, -1.6]),
@@ -81,10 +99,14 @@ def test_flag_launch_argument_and_parameter_mean_the_same(tmp_path, name, value,
     robot = cube(tmp_path)
     assert in_force(planned(robot), name) != value
     assert in_force(planned(robot, *flags), name) == value
-    assert (
-        in_force(planned(f"--launch-argument=robot:={robot}", f"--launch-argument={name}:={argument}"), name) == value
-    )
+    launched = planned(f"--launch-argument=robot:={robot}", f"--launch-argument={name}:={argument}")
+    assert in_force(launched, name) == value
     assert in_force(planned(robot=str(robot), **{name: parameter}), name) == value
+
+
+def test_parameters_keep_their_second_names(tmp_path):
+    (request,) = planned(description=str(cube(tmp_path)), package_path="a b", xacro_arg="a:=1").requests
+    assert (request.settings.package_paths, request.settings.xacro_args) == ((Path("a b"),), {"a": "1"})
 
 
 def test_an_empty_flag_is_left_to_the_file_but_for_the_frame_prefix(tmp_path):
@@ -105,18 +127,15 @@ def test_a_new_field_is_a_flag_a_launch_argument_a_parameter_and_a_row_of_the_re
     field = '    air_density: Positive = 1.2\n    """How thick the air is."""\n'
     declarations.write_text(declarations.read_text().replace("    seed: Seed", f"{field}    seed: Seed"))
 
-    def output(*words, options=()):
-        command = [sys.executable, *options, *words]
+    def output(*words):
+        command = [sys.executable, *words]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
 
     assert "--air-density NUMBER How thick the air is. Default: 1.2." in " ".join(
         output("-m", "sim_bridge", "run", "--help").split()
     )
     for_launch = "import json, sim_bridge.common.setting_names as n; print(json.dumps(n.declared_settings()))"
-    without_dependencies = ["-S"]
-    assert (
-        json.loads(output("-c", for_launch, options=without_dependencies))["air_density"][1] == "How thick the air is."
-    )
+    assert json.loads(output("-S", "-c", for_launch))["air_density"][1] == "How thick the air is."
     as_parameter = "from sim_bridge.engine.run_plan import plan; print(plan({}, {'air_density': 9}).run.air_density)"
     assert output("-c", as_parameter) == "9.0\n"
     output("-m", "scripts.reference", ".")
