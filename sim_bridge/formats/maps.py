@@ -27,6 +27,7 @@ _WALL = Material(rgba=(0.8, 0.78, 0.72, 1.0))
 _FLOOR = Material(rgba=(0.42, 0.44, 0.47, 1.0))
 _SUN = Light("directional", np.array([0.0, 0.0, 10.0]), np.array([-0.48, 0.36, -0.8]), (0.6,) * 3, (0.1,) * 3)
 
+_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 _Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -42,7 +43,7 @@ class MapFile(Settings):
     negate: Annotated[bool, BeforeValidator(lambda value: value != 0 if isinstance(value, int) else value)] = False
     occupied_thresh: _Fraction
     free_thresh: _Fraction
-    mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(lambda value: str(value).lower())] = "trinary"
+    mode: Annotated[Literal["trinary", "scale", "raw"], _ANY_CASE] = "trinary"
     wall_height: Annotated[float, Field(ge=0.001, le=1000)] = 2.0
 
 
