@@ -65,7 +65,9 @@ class Catalog:
     """
 
     def __init__(self) -> None:
-        self._loaded: dict[str, type[Device]] = {}
+        self._loaded: dict[tuple[importlib.metadata.EntryPoint, ...], type[Device]] = {}
+        self._by_kind: dict[str, type[Device]] = {}
+        """An entry point for a Gazebo tag may have another name than its class's kind."""
 
     @property
     def _offered(self) -> dict[str, list[importlib.metadata.EntryPoint]]:
@@ -74,11 +76,12 @@ class Catalog:
     def kind(self, name: str, place: Place) -> type[Device]:
         """The class for a `DeviceTag.kind`."""
         if name not in self._offered:
-            return built_in().get(name) or self._loaded[name]
-        if name not in self._loaded:
-            self._loaded[name] = loaded = self._load(name, place)
-            self._loaded.setdefault(loaded.kind, loaded)
-        return self._loaded[name]
+            return built_in().get(name) or self._by_kind[name]
+        entries = tuple(self._offered[name])
+        if entries not in self._loaded:
+            self._loaded[entries] = loaded = self._load(name, place)
+            self._by_kind[loaded.kind] = loaded
+        return self._loaded[entries]
 
     def build(self, robot: RobotContext, tag: DeviceTag, label: str) -> Device:
         kind = self.kind(tag.kind, tag.place)
