@@ -44,9 +44,13 @@ class Batch:
         threads: int | None = None,
         **robot: Any,
     ) -> None:
-        """`robot` takes the arguments of `Simulation.spawn`. By default there is a thread for each core."""
+        """`robot` takes the arguments of `Simulation.spawn`, and its `package_paths` serve the world too.
+
+        By default there is a thread for each core.
+        """
         size = Raw.at(Place("Batch"), {"copies": copies, "threads": threads}).check(_Size)
-        alone = Simulation(world, timestep=timestep, gravity=gravity, seed=seed)
+        paths = robot.get("package_paths") or ()
+        alone = Simulation(world, timestep=timestep, gravity=gravity, seed=seed, package_paths=paths)
         self._instance = alone.spawn(description, **robot)._instance
         self._copies = Copies(alone._engine, size.copies, size.threads)
 
@@ -141,7 +145,9 @@ class BatchLink:
     """One link in every copy, seen from the world."""
 
     def __init__(self, copies: Copies, instance: Instance, name: str) -> None:
-        self._arrays, self._body, self._root = copies.arrays, instance.body_id(name), instance.root
+        self._arrays = copies.arrays
+        self._body = instance.body_id(name)
+        self._root = instance.scene.model.body_rootid[self._body]
 
     @property
     def position(self) -> Array:

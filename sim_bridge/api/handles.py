@@ -1,12 +1,12 @@
 """The objects through which Python commands and reads a robot. They stay valid for as long as it is in the world."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim_bridge.common.errors import SimBridgeError, suggest
+from sim_bridge.common.errors import SimBridgeError, UnknownEntityError, suggest
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.settings import Placement, Twist
@@ -18,6 +18,7 @@ from sim_bridge.devices.force_torque import WrenchReading
 from sim_bridge.devices.imu import ImuReading
 from sim_bridge.devices.lidar import CloudReading, ScanReading
 from sim_bridge.engine.core import Engine
+from sim_bridge.engine.entity import Entity
 from sim_bridge.engine.instance import Instance
 from sim_bridge.engine.servos import Servo
 from sim_bridge.model.gains import Gains
@@ -41,14 +42,12 @@ class _Handle:
         return self._owner
 
 
-class _Named(_Handle):
+class Joint(_Handle):
+    """A revolute, continuous or prismatic joint. Units are radians and N·m, or metres and N."""
+
     def __init__(self, engine: Engine, instance: Instance, name: str) -> None:
         super().__init__(engine, instance)
         self.name = name
-
-
-class Joint(_Named):
-    """A revolute, continuous or prismatic joint. Units are radians and N·m, or metres and N."""
 
     @property
     def position(self) -> float:
@@ -114,8 +113,14 @@ def check_command(instance: Instance, joint: str, values: dict[str, Any]) -> Non
             )
 
 
-class Link(_Named):
-    """A link's own frame, seen from the world."""
+class Link:
+    """A link's own frame, or that of one of the world's bodies or static models, seen from the world."""
+
+    def __init__(self, engine: Engine, name: str, find: Callable[[], tuple[int, Pose | None]]) -> None:
+        """`find` gives its body B in the present scene, and X_BL unless the two frames are one."""
+        self._engine = engine
+        self.name = name
+        self._find = find
 
     @property
     def position(self) -> Array:
@@ -137,11 +142,25 @@ class Link(_Named):
 
     def _pose(self) -> Pose:
         self._engine.refresh()
-        return Pose.of_body(self._instance.scene.data, self._owner.body_id(self.name))
+        body, X_BL = self._find()
+        X_WB = Pose.of_body(self._engine.scene.data, body)
+        return X_WB @ X_BL if X_BL else X_WB
 
     def _twist(self) -> Array:
         self._engine.refresh()
-        return self._instance.scene.twist(self._owner.body_id(self.name), local=False)
+        body, X_BL = self._find()
+        return self._engine.scene.twist(body, local=False, at=X_BL.position if X_BL else None)
+
+
+def body_handle(engine: Engine, name: str) -> Link:
+    """Any body of the world's own, or else a model's frame."""
+    bodies = {engine.scene.model.body(body).name: body for body in range(engine.world.facts.bodies)}
+    if name in bodies:
+        return Link(engine, name, lambda: (bodies[name], None))
+    if name not in engine.instances:
+        raise UnknownEntityError(f"The world has no body '{name}'. {suggest(str(name), [*bodies, *engine.instances])}")
+    model = Robot(engine, engine.instances[name])
+    return Link(engine, name, lambda: (model._instance.frame_body, model._owner.X_BM))
 
 
 class _DeviceHandle(_Handle):
@@ -236,7 +255,8 @@ class Robot(_Handle):
         return Joint(self._engine, self._instance, require(self._instance, "moving joint", name, self._owner.qpos_of))
 
     def link(self, name: str) -> Link:
-        return Link(self._engine, self._instance, require(self._instance, "link", name, self._owner.description.links))
+        require(self._instance, "link", name, self._owner.description.links)
+        return Link(self._engine, name, lambda: (self._instance.body_id(name), None))
 
     @overload
     def sensor(self, link: str, topic: str | None = None) -> Sensor[Reading]: ...
@@ -267,14 +287,17 @@ class Robot(_Handle):
         return find_plugin(self._instance, link, kind)
 
     def set_pose(self, xyz: ArrayLike, rpy: ArrayLike = (0, 0, 0)) -> None:
-        """Puts the root link there, at rest, with what the robot holds. `reset` still returns it to its start."""
+        """Puts a URDF's root link or an SDF model's frame there, at rest, with what the robot holds.
+
+        `reset` still returns it to its start.
+        """
         pose = Raw.at(Place("set_pose"), {"xyz": xyz, "rpy": rpy}).check(Placement)
-        self._engine.teleport(self._instance.root, Pose.from_rpy(pose.xyz, pose.rpy))
+        self._engine.teleport(Entity.of_instance(self._instance), Pose.from_rpy(pose.xyz, pose.rpy))
 
     def set_twist(self, linear: ArrayLike, angular: ArrayLike = (0, 0, 0)) -> None:
-        """Sets a floating root link's velocities, in the world frame."""
+        """Sets the velocities of the frame that `set_pose` places, in the world's axes."""
         twist = Raw.at(Place("set_twist"), {"linear": linear, "angular": angular}).check(Twist)
-        self._engine.set_twist(self._instance.root, twist)
+        self._engine.set_twist(Entity.of_instance(self._instance), twist)
 
 
 def require(instance: Instance, what: str, name: str, choices: Collection[str]) -> str:

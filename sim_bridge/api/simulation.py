@@ -1,5 +1,6 @@
 """The Python interface to a world. It needs no ROS."""
 
+import inspect
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim_bridge.api.handles import Robot
+from sim_bridge.api.handles import Link, Robot, body_handle
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
 from sim_bridge.common.settings import RobotSettings, RunSettings, read_config
@@ -36,16 +37,32 @@ class Simulation:
         gravity: ArrayLike | None = None,
         seed: int = 0,
         renderer: str = "raycast",
+        package_paths: Sequence[FilePath] = (),
+        xacro_args: Mapping[str, Any] | None = None,
+        bridge_config: FilePath | None = None,
     ) -> None:
-        """`world` is an MJCF file, or None for a ground plane. An unset timestep or gravity is the world's own."""
-        values = {"world": world, "timestep": timestep, "gravity": gravity, "seed": seed, "renderer": renderer}
+        """`world` is an SDF world, an MJCF scene, a Nav2 map's YAML file, or None for a ground plane.
+
+        An unset timestep or gravity is the world's own. The other arguments are those of a config file.
+        """
+        values = {
+            "world": world,
+            "timestep": timestep,
+            "gravity": gravity,
+            "seed": seed,
+            "renderer": renderer,
+            "package_paths": package_paths,
+            "xacro_args": xacro_args or {},
+            "bridge_config": bridge_config,
+        }
         self._running: Engine | None = Engine(Raw.at(Place("Simulation"), values).check(RunSettings))
 
     @classmethod
     def from_config(cls, path: FilePath) -> "Simulation":
         """The world and the robots of a config file."""
         run, raw = read_config(Path(path))
-        simulation = cls(run.world, timestep=run.timestep, gravity=run.gravity, seed=run.seed, renderer=run.renderer)
+        wanted = inspect.signature(Simulation).parameters
+        simulation = cls(run.world, **{name: getattr(run, name) for name in wanted if name != "world"})
         simulation._engine.spawn(Request.listed(run, raw))
         return simulation
 
@@ -100,7 +117,10 @@ class Simulation:
         namespace: str | None = None,
         **settings: Any,
     ) -> Robot:
-        """Adds a URDF or xacro file, at any time. The arguments are those of a robot in a config file."""
+        """Adds a URDF or an SDF model, at any time: a file, xacro for one, a model's folder, or `model://name`.
+
+        The arguments are those of a robot in a config file.
+        """
         values = {
             "description": description,
             "name": name,
@@ -118,8 +138,12 @@ class Simulation:
         return Robot(self._engine, instance)
 
     def robot(self, name: str) -> Robot:
-        """The robot or loose object of that name."""
+        """The robot or loose object of that name. Each model of an SDF world that is not static is one."""
         return Robot(self._engine, self._engine.instance(name))
+
+    def body(self, name: str) -> Link:
+        """Any body of an MJCF world, or the frame of a model of an SDF world."""
+        return body_handle(self._engine, name)
 
     def delete(self, name: str) -> None:
         """Removes a robot. All else keeps its state."""

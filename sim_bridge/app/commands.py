@@ -16,6 +16,7 @@ from sim_bridge.common.notes import log
 from sim_bridge.common.setting_syntax import SYNTAX
 
 if TYPE_CHECKING:
+    from sim_bridge.app.viewer import Viewer
     from sim_bridge.engine.core import Engine
     from sim_bridge.engine.run_plan import Plan
 
@@ -49,7 +50,14 @@ def run(
     gc.freeze()
     gc.enable()
     ros_arguments, interruption = context.obj
-    node.run(flags, ros_arguments, interruption, rviz_config)
+    node.run(flags, ros_arguments, interruption, rviz_config, _find_viewer)
+
+
+def _find_viewer() -> "type[Viewer]":
+    from sim_bridge.app import viewer
+
+    viewer.require_display()
+    return viewer.Viewer
 
 
 @app.command()
@@ -61,12 +69,11 @@ def check(flags: Flags, as_json: Annotated[bool, Option("--json", help="Prints J
     from sim_bridge.app import report
 
     log.setLevel(logging.ERROR)
-    robots = list(map(report.describe, _build(flags).instances.values()))
+    facts = report.describe_all(_build(flags))
     if as_json:
-        print(json.dumps({"robots": robots}, indent=2))
-        return
-    for each in robots:
-        report.print_tables(each, Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH))
+        print(json.dumps(facts, indent=2))
+    else:
+        report.print_all(facts, Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH))
 
 
 @app.command()

@@ -10,6 +10,7 @@ from sim_bridge.common import topics
 from sim_bridge.common.errors import NameTakenError
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.settings import RunSettings
+from sim_bridge.description.robot import Description
 from sim_bridge.engine.catalog import CATALOG
 from sim_bridge.engine.instance import Instance, is_object
 from sim_bridge.engine.servos import Servo
@@ -27,30 +28,47 @@ def build_instances(
     requests = [replace(each, settings=run.handed_down(each.settings)) for each in requests]
     names = {topics.token(each.name): each.name for each in present}
     given = {id(each): _claim(each, each.settings.name, names) for each in requests if each.settings.name}
-    namespaces = {each.namespace for each in present}
-    namespaces |= {_cleaned(each.settings.namespace) for each in requests if each.settings.namespace is not None}
+    namespaces = {each.namespace for each in present if not each.request.is_resident}
+    asked = [each.settings.namespace for each in requests if not each.is_resident]
+    namespaces |= {_cleaned(each) for each in asked if each is not None}
+    taken = {topic.name: each.name for each in present for topic in each.all_topics()}
 
     built: list[Instance] = []
     for request in requests:
-        settings, notes = request.settings, Notes()
-        description = load(request, notes, CATALOG)
+        settings = request.settings
+        description, notes = request.loaded or _read(request)
         name = given.get(id(request)) or _claim(request, description.name, names)
         if settings.namespace is not None:
             namespace = _cleaned(settings.namespace)
         else:
             namespace = topics.token(name) if "" in namespaces or is_object(description) else ""
-        namespaces.add(namespace)
+            namespaces.add(namespace)
         with np.errstate(all="ignore"):
             blueprint = build_blueprint(description, settings, notes)
-        renderer = settings.renderer or run.renderer
-        servos = {joint: Servo(name, design, description, settings) for joint, design in blueprint.servos.items()}
+        servos = {joint: Servo(name, design, settings) for joint, design in blueprint.servos.items()}
         context = RobotContext(
-            name, namespace, description, settings, blueprint.spec, servos, notes, run.seed, world.step_ns, renderer
+            name=name,
+            namespace=namespace,
+            description=description,
+            settings=settings,
+            spec=blueprint.spec,
+            servos=servos,
+            notes=notes,
+            seed=run.seed,
+            step_ns=world.step_ns,
+            renderer=settings.renderer or run.renderer,
+            world=world.description.name if world.description else "default",
+            is_resident=request.is_resident,
         )
         instance = Instance(request, context, blueprint, servos)
-        _yield_shared_topics(instance, [*present, *built])
+        _yield_shared_topics(instance, taken)
         built.append(instance)
     return built
+
+
+def _read(request: Request) -> tuple[Description, Notes]:
+    notes = Notes()
+    return load(request, notes, CATALOG), notes
 
 
 def _claim(request: Request, wanted: str, names: dict[str, str]) -> str:
@@ -69,9 +87,11 @@ def _cleaned(namespace: str) -> str:
     return topics.join(namespace).lstrip("/")
 
 
-def _yield_shared_topics(newcomer: Instance, others: Sequence[Instance]) -> None:
-    """A second copy of a robot leaves the JointState topics that its file declares to the first."""
-    taken = {topic.name: other.name for other in others for topic in other.all_topics()}
+def _yield_shared_topics(newcomer: Instance, taken: dict[str, str]) -> None:
+    """A second copy of a robot leaves the JointState topics that its file declares to the first.
+
+    `taken` has a robot's name for each topic so far, and gains the newcomer's.
+    """
     for role, topic in list(newcomer.topics.items()):
         if topic.name in taken and role[-1].isdigit():
             del newcomer.topics[role]
@@ -79,3 +99,4 @@ def _yield_shared_topics(newcomer: Instance, others: Sequence[Instance]) -> None
         if topic.name in taken:
             text = f"'{newcomer.name}' shares {topic.name} with '{taken[topic.name]}'."
             newcomer.notes.add("warning", topic.place, text)
+    taken |= {topic.name: newcomer.name for topic in newcomer.all_topics()}

@@ -12,8 +12,10 @@ from sim_bridge.common.settings import RunSettings, Twist
 from sim_bridge.engine import divergence
 from sim_bridge.engine.building import build_instances
 from sim_bridge.engine.composition import carry_over, compose
+from sim_bridge.engine.entity import Entity
 from sim_bridge.engine.instance import Instance, is_placeable, place_root
 from sim_bridge.engine.placement import note_overlaps, raise_clear
+from sim_bridge.engine.world_reading import read_world, residents
 from sim_bridge.formats.source import Request
 from sim_bridge.model.compiler import compile_spec, one_line
 from sim_bridge.model.world import World
@@ -39,9 +41,12 @@ class Engine:
     @_mujoco_failures()
     def __init__(self, run: RunSettings, world: World | None = None) -> None:
         self.run = run
-        self.world = world or World(run.world_file(), run.timestep, run.gravity)
+        self.world = world or read_world(run)
         self.step_ns = self.world.step_ns
         self.adopt(Scene(self.world.compile(), self.step_ns), [])
+        self.world.notes.log()
+        if models := residents(self.world):
+            self.spawn(models)
 
     @property
     def time_ns(self) -> int:
@@ -103,30 +108,37 @@ class Engine:
     def set_time(self, time_ns: int) -> None:
         self._clock[...], self.scene.data.time = time_ns, time_ns / 1e9
 
-    def teleport(self, body: int, X_WB: Pose) -> None:
-        """Puts a free or mocap body somewhere, at rest. What it holds comes along, and what holds it lets go."""
+    def teleport(self, entity: Entity, X_WE: Pose) -> None:
+        """Puts it somewhere, at rest. What it holds comes along, and what holds it lets go."""
         self.refresh()
         model, data = self.scene.model, self.scene.data
-        moves = {body: X_WB}
-        X_moved = X_WB @ Pose.of_body(data, body).inverse()
+        if not is_placeable(model, entity.roots[0]):
+            raise SimBridgeError(f"'{entity.name}' is part of the scenery, which cannot be moved.")
+        X_moved = X_WE @ entity.pose.inverse()
+        moved = set(entity.roots)
         for instance in self.instances.values():
             for device, held in [(each, held) for each in instance.devices for held in each.held_bodies()]:
                 load = int(model.body_rootid[held])
-                if load == body:
+                if load in entity.roots:
                     device.release(held)
-                elif instance.root == body and is_placeable(model, load):
-                    moves[load] = X_moved @ Pose.of_body(data, load)
-        for each, pose in moves.items():
-            place_root(self.scene, each, pose)
-        self._announce_jump(each for each in self.instances.values() if each.root in moves)
+                elif instance.root in entity.roots and is_placeable(model, load):
+                    moved.add(load)
+        for root in moved:
+            is_frame = root == entity.body
+            place_root(
+                self.scene, root, X_WE @ entity.X_BE.inverse() if is_frame else X_moved @ Pose.of_body(data, root)
+            )
+        self._announce_jump(each for each in self.instances.values() if each.root in moved)
 
-    def set_twist(self, body: int, twist: Twist) -> None:
-        """Of the origin of a body on a free joint."""
+    def set_twist(self, entity: Entity, twist: Twist) -> None:
+        """Of its frame's origin. Its free bodies all move as one."""
         self.refresh()
         model, data = self.scene.model, self.scene.data
-        if not is_placeable(model, body) or model.body_mocapid[body] >= 0:
-            raise SimBridgeError(f"'{model.body(body).name}' is fixed to the world, so it can have no velocity.")
-        data.joint(model.body_jntadr[body]).qvel = [*twist.linear, *(twist.angular @ data.xmat[body].reshape(3, 3))]
+        if entity.is_fixed:
+            raise SimBridgeError(f"'{model.body(entity.body).name}' is fixed to the world, so it can have no velocity.")
+        for root in (each for each in entity.roots if model.body_mocapid[each] < 0):
+            linear_W = twist.linear + np.cross(twist.angular, data.xpos[root] - entity.pose.position)
+            data.joint(model.body_jntadr[root]).qvel = [*linear_W, *(twist.angular @ data.xmat[root].reshape(3, 3))]
 
     def invalidate(self) -> None:
         """Call it after changing the model or the constraints."""
@@ -196,9 +208,10 @@ class Engine:
 
     def _settle(self, built: Sequence[Instance]) -> None:
         """Finds new robots their places."""
-        unplaced = [each for each in built if each.settings.xyz is None and not each.blueprint.fixed]
+        movable = [each for each in built if not (each.blueprint.fixed or each.request.is_resident)]
+        unplaced = [each for each in movable if each.settings.xyz is None]
         for index, instance in enumerate(unplaced):  # out of the way of those before it
-            place_root(self.scene, instance.root, Pose(np.array([1e3 * index, 0.0, 1e4])))
+            instance.put_at(Pose(np.array([1e3 * index, 0.0, 1e4])))
         for instance in unplaced:
             raise_clear(instance)
         note_overlaps(self.scene, built)

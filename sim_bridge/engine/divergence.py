@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sim_bridge.engine.instance import Instance
+from sim_bridge.model.scenery import owners
 from sim_bridge.plugin.scene import Scene
 
 _DEEP_OVERLAP_M = 0.02
@@ -29,7 +30,7 @@ def _cause(scene: Scene, instances: Sequence[Instance], body: int) -> str:
     model, data = scene.model, scene.data
     if not all(np.isfinite(each).all() for each in (data.qpos, data.qvel, data.xfrc_applied, data.qfrc_applied)):
         return "a value that is not finite, written to sim.data"
-    for instance in (each for each in instances if each.root == model.body_rootid[body]):
+    for instance in (each for each in instances if model.body_rootid[body] in each.roots):
         forces = {f"joint '{name}'": float(servo.record["piece_push"]) for name, servo in instance.servos.items()}
         forces |= {str(each): each.exerted_effort() for each in instance.devices}
         strongest = max(forces, key=lambda name: abs(forces[name]), default=None)
@@ -39,6 +40,6 @@ def _cause(scene: Scene, instances: Sequence[Instance], body: int) -> str:
             )
     if data.ncon and data.contact.dist.min() < -_DEEP_OVERLAP_M:
         geoms = data.contact.geom[np.argmin(data.contact.dist)]
-        first, second = (model.body(model.geom_bodyid[geom]).name for geom in geoms)
+        first, second = (model.body(owners(model)[geom]).name for geom in geoms)
         return f"a deep overlap of '{first}' and '{second}': start them apart"
     return f"a speed or a force too great for steps of {model.opt.timestep:g} s: check the masses, or shorten the step"

@@ -7,7 +7,7 @@ import mujoco
 
 from sim_bridge.common import topics
 from sim_bridge.common.frames import Pose
-from sim_bridge.common.settings import JointSettings
+from sim_bridge.common.settings import JointSettings, RobotSettings
 from sim_bridge.common.topics import Topic
 from sim_bridge.description.robot import Description
 from sim_bridge.engine import equipment
@@ -23,7 +23,7 @@ from sim_bridge.plugin.scene import Scene
 
 def is_object(description: Description) -> bool:
     """Whether it is a mere thing, with no moving joint and no device."""
-    return not description.devices and description.is_rigid
+    return not (description.devices or description.loops) and description.is_rigid
 
 
 class Instance:
@@ -35,7 +35,8 @@ class Instance:
         self.request, self.settings, self.context, self.blueprint = request, request.settings, context, blueprint
         self.name, self.namespace, self.description = context.name, context.namespace, context.description
         self.notes = context.notes
-        self.start = Pose.from_rpy(self.settings.xyz or (0, 0, 0), self.settings.rpy)
+        self.start = _start_of_model(self.description, self.settings) @ self.description.X_MR
+        """X_WR, of the root link."""
         self.joints = [name for name, joint in self.description.joints.items() if joint.is_scalar]
         self.overrides = {name: self.settings.joints.get(name, JointSettings()) for name in self.joints}
         self.servos = servos
@@ -76,7 +77,14 @@ class Instance:
 
     def bind(self, scene: Scene) -> None:
         self.scene, model = scene, scene.model
-        self.root = self.body_id(self.description.root)
+        self.roots = [model.body(scoped(self.name, name)).id for name in self.blueprint.roots]
+        """The bodies that hang from nothing, the root link's first."""
+        self.root = self.roots[0]
+        link, self.X_BM = self.description.root, self.description.X_MR.inverse()
+        if self.description.model_frame and not self.blueprint.fixed:
+            link, self.X_BM = self.description.model_frame
+        self.frame_body = self.body_id(link)
+        """The body B that carries the model's own frame M. A URDF's M is its root link."""
         found = [model.joint(scoped(self.name, name)) for name in self.joints]
         self.qpos_of = {name: int(joint.qposadr[0]) for name, joint in zip(self.joints, found, strict=True)}
         self.dof_of = {name: int(joint.dofadr[0]) for name, joint in zip(self.joints, found, strict=True)}
@@ -103,17 +111,22 @@ class Instance:
 
     def reset(self) -> None:
         """Gives a robot that has MuJoCo's default state its own start."""
-        place_root(self.scene, self.root, self.start)
+        self.put_at(self.start)
         for name, position in self.blueprint.start.items():
-            self.scene.data.qpos[self.qpos_of[name]] = position
+            self.scene.data.joint(scoped(self.name, name)).qpos[0] = position
         for name, servo in self.servos.items():
             servo.hold(self.blueprint.start[name])
         for device in self.all_devices():
             device._restart()
 
+    def put_at(self, X_WR: Pose) -> None:
+        """Puts the root link there, at rest, and those that hang from nothing where they start beside it."""
+        for body, X_RB in zip(self.roots, self.blueprint.roots.values(), strict=True):
+            place_root(self.scene, body, X_WR if body == self.root else X_WR @ X_RB)
+
     def _own_topics(self) -> dict[str, Topic]:
         own, place, owner = f"/{topics.token(self.name)}", self.description.place, f"robot '{self.name}'"
-        description = topics.join(self.namespace, "robot_description")
+        description = topics.join(own if self.request.is_resident else self.namespace, "robot_description")
         found = {
             "description": Topic(description, "std_msgs/String", "publish", owner, place),
             "ground_truth": Topic(f"{own}/ground_truth", "nav_msgs/Odometry", "publish", owner, place, 50.0),
@@ -127,6 +140,14 @@ class Instance:
                 rate_hz = 100.0 if is_state else None
                 found[f"{role}{index or ''}"] = Topic(name, "sensor_msgs/JointState", direction, owner, place, rate_hz)
         return found
+
+
+def _start_of_model(description: Description, settings: RobotSettings) -> Pose:
+    """A position that the user gives replaces the file's whole pose, and an orientation alone only that."""
+    wanted = Pose.from_rpy(settings.xyz or (0, 0, 0), settings.rpy)
+    if settings.xyz is not None or description.X_WM is None:
+        return wanted
+    return Pose(description.X_WM.position, (wanted if any(settings.rpy) else description.X_WM).rotation)
 
 
 def _limp_joints(description: Description, driven: Container[str]) -> list[str]:

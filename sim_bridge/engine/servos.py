@@ -9,7 +9,6 @@ import numpy as np
 
 from sim_bridge.common.limits import MAX_COMMAND
 from sim_bridge.common.settings import JointSettings, RobotSettings
-from sim_bridge.description.robot import Description
 from sim_bridge.model.gains import ServoDesign
 from sim_bridge.model.names import actuator_name, scoped
 from sim_bridge.physics import servo
@@ -21,7 +20,7 @@ from sim_bridge.plugin.scene import Scene
 class Servo(Part):
     """`tune` must be called before it is added to a world."""
 
-    def __init__(self, instance: str, design: ServoDesign, description: Description, settings: RobotSettings) -> None:
+    def __init__(self, instance: str, design: ServoDesign, settings: RobotSettings) -> None:
         super().__init__(servo.KERNEL)
         joint = design.joint
         self.design = design
@@ -34,7 +33,7 @@ class Servo(Part):
         self.actuator_names = {
             kind: actuator_name(instance, joint.name, kind, several=several) for kind in design.actuators
         }
-        self._carries = description.moved_by(joint.name) if settings.gravity_feedforward else {}
+        self._carries = design.shares if settings.gravity_feedforward else {}
 
     def tune(self, override: JointSettings) -> None:
         """Takes effect in MuJoCo at the next `bind`."""

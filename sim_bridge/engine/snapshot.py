@@ -1,6 +1,7 @@
 """Saves an engine's whole state, and goes on from a saved one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import mujoco
@@ -8,7 +9,7 @@ import numpy as np
 
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Pose
-from sim_bridge.common.settings import JointSettings, RobotSettings
+from sim_bridge.common.settings import JointSettings, RobotSettings, rebased
 from sim_bridge.engine import snapshot_file
 from sim_bridge.engine.building import build_instances
 from sim_bridge.engine.core import Engine
@@ -109,16 +110,15 @@ def _restore_device(
 
 
 def _saved(instance: Instance) -> SavedRobot:
-    settings = instance.settings
-    paths = tuple(path.absolute() for path in settings.package_paths)
+    settings = rebased(instance.settings, Path.cwd())
     joints = {name: override for name, override in instance.overrides.items() if override != JointSettings()}
-    controllers = settings.controllers and settings.controllers.absolute()
     return SavedRobot(
         name=instance.name,
         namespace=instance.namespace,
         urdf=instance.description.text,
         folder=instance.description.packages.folder,
-        settings=settings.model_copy(update={"joints": joints, "package_paths": paths, "controllers": controllers}),
+        settings=settings.model_copy(update={"joints": joints, "description": instance.settings.description}),
+        is_resident=instance.request.is_resident,
         start_position=instance.start.position.tolist(),
         start_rotation=tuple(instance.start.rotation.flat),
     )
@@ -145,7 +145,8 @@ def _cast(engine: Engine, header: Header, place: Place) -> list[Instance]:
     """The snapshot's robots in its order: those already present where they are the same, else new ones."""
 
     def structure(settings: RobotSettings) -> dict[str, object]:
-        return settings.model_dump(exclude=_NOT_STRUCTURAL) | {"controllers": settings.controllers is None}
+        files = {name: getattr(settings, name) is None for name in ("controllers", "bridge_config")}
+        return settings.model_dump(exclude=_NOT_STRUCTURAL) | files
 
     if len({saved.name for saved in header.robots}) < len(header.robots):
         raise place.error("it is damaged: two robots have one name.")
@@ -162,7 +163,8 @@ def _cast(engine: Engine, header: Header, place: Place) -> list[Instance]:
         label = f"{place} (robot '{saved.name}')"
         given = {"description": label, "name": saved.name, "namespace": saved.namespace, "xacro_args": {}}
         settings = saved.settings.model_copy(update=given)
-        requests.append(Request(settings, lambda _: place, saved.urdf, saved.folder, allow_xacro=False))
+        request = Request(settings, lambda _: place, saved.urdf, saved.folder, allow_xacro=False)
+        requests.append(replace(request, is_resident=saved.is_resident))
     found |= {each.name: each for each in build_instances(requests, [*found.values()], engine.run, engine.world)}
     return [found[saved.name] for saved in header.robots]
 

@@ -32,12 +32,13 @@ class SavedRobot(Settings):
     """The description's text, in whichever format."""
     folder: Path
     settings: RobotSettings
+    is_resident: bool = False
     start_position: Vector
     start_rotation: Annotated[tuple[Number, ...], counted(9)]
 
 
 class Header(Settings):
-    """`world` tells one MJCF scene from another, and `world_file` is for messages."""
+    """`world` tells one scene from another, and `world_file` is for messages."""
 
     format: Literal["sim_bridge snapshot"] = "sim_bridge snapshot"
     version: Literal[1] = 1

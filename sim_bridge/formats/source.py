@@ -13,6 +13,7 @@ from sim_bridge.common.notes import Notes
 from sim_bridge.common.packages import Packages
 from sim_bridge.common.settings import RobotSettings, RunSettings
 from sim_bridge.common.validation import KeyPath, Raw
+from sim_bridge.description.robot import Description
 from sim_bridge.formats import xacro_process
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.versions import model_file
@@ -50,6 +51,10 @@ class Request:
     """Whether a name that is taken gets a number. By default, only one that comes from the description does."""
     known_elsewhere: frozenset[str] = frozenset()
     """Xacro arguments that the world declares, so that it is no mistake if this file does not."""
+    loaded: tuple[Description, Notes] | None = None
+    """The description, where it was read with its world, and what reading it gave."""
+    is_resident: bool = False
+    """Whether it is one of the world's own models."""
 
     @classmethod
     def listed(cls, run: RunSettings, raw: Raw) -> list["Request"]:

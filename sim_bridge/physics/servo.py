@@ -70,7 +70,7 @@ def _clamp(value: float, lowest: float, highest: float) -> float:
 
 @inline
 def _gravity_effort(physics: Record, servo: Record) -> float:
-    """What holds up the links beyond the joint and beyond its followers."""
+    """What holds up the links beyond the joint and beyond its followers, but for those that gravity spares."""
     total, gravity, carried = 0.0, vector(physics.gravity, 0), doubles(servo.carried.first)
     for index in range(servo.carried.count):
         joint = int(carried[2 * index])
@@ -79,7 +79,9 @@ def _gravity_effort(physics: Record, servo: Record) -> float:
         if ints(physics.jnt_type)[joint] != _SLIDE:
             pull = cross(plus(vector(physics.subtree_com, body), vector(physics.xanchor, joint), -1.0), gravity)
         mass = doubles(physics.body_subtreemass)[body]
+        weightless = doubles(physics.qfrc_gravcomp)[ints(physics.jnt_dofadr)[joint]]
         total -= carried[2 * index + 1] * mass * dot(vector(physics.xaxis, joint), pull)
+        total -= carried[2 * index + 1] * weightless
     return total
 
 

@@ -21,11 +21,11 @@ _DATA_ARRAYS = (
         "xmat",
     ),
     *("xanchor", "xaxis", "subtree_com", "cdof", "cdof_dot", "cvel", "site_xpos", "site_xmat"),
-    *("actuator_force", "qfrc_actuator"),
+    *("actuator_force", "qfrc_actuator", "qfrc_gravcomp"),
 )
 _MODEL_ARRAYS = (
     *("actuator_biasprm", "actuator_forcelimited", "actuator_gainprm"),
-    *("body_mass", "body_subtreemass", "body_rootid", "jnt_bodyid", "jnt_type", "dof_parentid"),
+    *("body_mass", "body_subtreemass", "body_rootid", "jnt_bodyid", "jnt_type", "jnt_dofadr", "dof_parentid"),
 )
 
 PHYSICS = layout(

@@ -50,8 +50,13 @@ class Scene:
             "The state is that of the last good step."
         )
 
-    def twist(self, body: int, *, local: bool) -> Array:
-        """The angular velocity of a body's frame, then its origin's linear one, in the world's axes or its own."""
+    def twist(self, body: int, *, local: bool, at: Array | None = None) -> Array:
+        """The angular velocity of a body, then a linear one, in the world's axes or its own.
+
+        That is of its origin, or of the point that is `at` in its frame.
+        """
         twist = np.empty(6)
         mujoco.mj_objectVelocity(self.model, self.data, mujoco.mjtObj.mjOBJ_XBODY, body, twist, int(local))
+        if at is not None:
+            twist[3:] += np.cross(twist[:3], at if local else self.data.xmat[body].reshape(3, 3) @ at)
         return twist

@@ -40,4 +40,5 @@ class Sight:
         seen = scene.renderer.caster.visible & (model.geom_bodyid != body)
         for geom in np.flatnonzero(seen & np.isin(model.geom_bodyid, rigid)).tolist():
             seen[geom] = not scene.renderer.caster.encloses(poses, geom, origin_W)
-        return seen, model.body_rootid[model.geom_bodyid] == model.body_rootid[body]
+        roots = [self._robot.body_id(model, link) for link in (description.root, *description.free_links)]
+        return seen, np.isin(model.body_rootid[model.geom_bodyid], roots)

@@ -55,7 +55,9 @@ class WorldMarkers:
     def _geoms(self, *, moving: bool) -> np.ndarray:
         model = self._engine.scene.model
         roots = model.body_rootid[model.geom_bodyid]
-        robots = [each.root for each in self._engine.instances.values() if not is_object(each.description)]
+        robots = [
+            root for each in self._engine.instances.values() if not is_object(each.description) for root in each.roots
+        ]
         is_moving = (model.body_weldid[model.geom_bodyid] != 0) | (model.body_mocapid[roots] >= 0)
         return np.flatnonzero((model.geom_group < HIDDEN_GROUP) & ~np.isin(roots, robots) & (is_moving == moving))
 

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from sim_bridge.control import host, timing
 from sim_bridge.engine import run_plan
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.warming import warm_up
+from sim_bridge.engine.world_reading import read_world, residents
 from sim_bridge.model.world import World
 from sim_bridge.ros import controllers, rviz
 from sim_bridge.ros.bridge import Bridge
@@ -35,19 +36,20 @@ _LAST_DELIVERY_S = 0.5
 
 
 def run(
-    flags: Mapping[str, Any], ros_arguments: Sequence[str], interruption: Interruption, rviz_config: Path | None
+    flags: Mapping[str, Any],
+    ros_arguments: Sequence[str],
+    interruption: Interruption,
+    rviz_config: Path | None,
+    find_viewer: Callable[[], Callable[[Engine], Any]],
 ) -> None:
-    """`flags` are the command line's options, which win over ROS parameters."""
+    """`flags` are the command line's options, which win over ROS parameters. `find_viewer` gives a class of window."""
     with ExitStack() as stack:
         node = _start_node(ros_arguments, stack)
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         stack.callback(executor.shutdown, 0.0)
         plan = run_plan.plan(flags, parameter_values(node), lambda topic: _await_description(node, executor, topic))
-        if plan.run.viewer:
-            from sim_bridge.app import viewer
-
-            viewer.require_display()
+        viewer = find_viewer() if plan.run.viewer else None
         engine = Engine(plan.run, _fitted_world(plan))
         engine.spawn(plan.requests)
         warm_up(engine)
@@ -59,8 +61,8 @@ def run(
         Parameters(player, plan.run)
         Diagnostics(player)
         _serve(player)
-        if plan.run.viewer:
-            window = stack.enter_context(viewer.Viewer(engine))
+        if viewer:
+            window = stack.enter_context(viewer(engine))
             player.chores.append(lambda: None if window.show() else player.end())
         if rviz_config:
             rviz.write_config(engine, rviz_config)
@@ -116,10 +118,10 @@ def _await_description(node: Node, executor: SingleThreadedExecutor, topic: str)
 def _fitted_world(plan: run_plan.Plan) -> World:
     """Where neither the user nor the world sets a timestep, it is one that suits every controller manager."""
     run = plan.run
-    world = World(run.world_file(), run.timestep, run.gravity)
+    world = read_world(run)
     if run.timestep or world.has_own_timestep or host.missing_packages():
         return world
-    robots = [request.settings for request in plan.requests]
+    robots = [request.settings for request in (*residents(world), *plan.requests)]
     rates = [controllers.update_rate(x.controllers, (x.namespace or "").strip("/")) for x in robots if x.controllers]
     step_ns = timing.fitting_step_ns(rates, world.step_ns)
     if not rates or step_ns == world.step_ns:
@@ -129,7 +131,7 @@ def _fitted_world(plan: run_plan.Plan) -> World:
         step_ns / 1e9,
         ", ".join(map(str, set(rates))),
     )
-    return World(run.world_file(), step_ns / 1e9, run.gravity)
+    return read_world(run.model_copy(update={"timestep": step_ns / 1e9}))
 
 
 def _serve(player: Player) -> None:

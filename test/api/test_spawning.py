@@ -111,7 +111,7 @@ def test_deleted_robots_and_old_models_are_freed(tmp_path):
         sim.delete("b")
     run_for(sim, 0.2)
     for sensor in keeper._owner.sensors:
-        sensor.sample()
+        sensor._newest_sample()
     gc.collect()
     assert [relic() for relic in relics] == [None] * 6
 

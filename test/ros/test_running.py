@@ -195,7 +195,8 @@ def test_stalled_or_killed_subscriber_holds_nobody_up(graph):
 
 
 def test_error_in_a_worker_ends_the_node(graph):
-    sabotage = "import sim_bridge.devices.lidar as s, sim_bridge.app.cli as c; s.Lidar.measure = lambda *_, **__: 1 / 0; c.main()"
+    imports = "import sim_bridge.devices.lidar as s, sim_bridge.app.cli as c"
+    sabotage = imports + "; s.Lidar.measure = lambda *_, **__: 1 / 0; c.main()"
     simulator = graph.start(sys.executable, "-c", sabotage, "run")
     graph.listen("/rover/Geometry/base_link/laser_link/scan", "sensor_msgs/LaserScan")
     assert simulator.wait(120) == 1

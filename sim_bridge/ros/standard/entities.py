@@ -11,7 +11,8 @@ from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
 from sim_bridge.common.settings import Twist
 from sim_bridge.common.validation import Raw
-from sim_bridge.engine.entities import Entity, find_entity, frame_pose, list_entities
+from sim_bridge.engine.entities import find_entity, frame_pose, list_entities
+from sim_bridge.engine.entity import Entity
 from sim_bridge.ros import convert
 from sim_bridge.ros.bridge import Bridge
 from sim_bridge.ros.standard.results import RefusalError, coded, serve
@@ -62,18 +63,18 @@ class EntityServices:
         velocities = {key: X_WF.rotation @ convert.from_vector(getattr(state.twist, key)) for key in Twist.model_fields}
         twist = Raw.at(Place("twist"), velocities).check(Twist)
         is_moving = any(twist.linear + twist.angular)
-        if is_moving and entity.scene.model.body_mocapid[entity.root] >= 0:
+        if is_moving and entity.is_fixed:
             raise SimBridgeError(f"'{entity.name}' is fixed to the world, so it can have no velocity.")
-        self._engine.teleport(entity.root, X_WE)
+        self._engine.teleport(entity, X_WE)
         if is_moving:
-            self._engine.set_twist(entity.root, twist)
+            self._engine.set_twist(entity, twist)
         self._bridge.changed()
 
     def _state(self, entity: Entity) -> EntityState:
         return EntityState(
             header=convert.header(self._engine.time_ns, "world"),
             pose=convert.pose(convert.seven(entity.pose)),
-            twist=convert.twist(entity.scene.twist(entity.root, local=False)),
+            twist=convert.twist(entity.twist),
         )
 
     def _matching(self, filters: EntityFilters) -> list[Entity]:

@@ -50,7 +50,7 @@ class PlaybackServices:
     def _features(self, _: Any, response: Any) -> Any:
         response.features = SimulatorFeatures(
             features=[getattr(SimulatorFeatures, name) for name in _FEATURES if hasattr(SimulatorFeatures, name)],
-            spawn_formats=["urdf", "xacro"] if self._bridge.engine.run.allow_xacro else ["urdf"],
+            spawn_formats=["urdf", "sdf", "xacro"] if self._bridge.engine.run.allow_xacro else ["urdf", "sdf"],
             custom_info="sim_bridge, on MuJoCo. Entity states carry no acceleration.",
         )
         return response

@@ -19,7 +19,7 @@ from sim_bridge.ros.bridge import Bridge
 from sim_bridge.ros.standard.results import RefusalError, coded, reported, serve
 
 _CODES = srv.SpawnEntity.Response
-_OTHER_FORMATS = (".sdf", ".world", ".usd", ".usda", ".usdc", ".usdz", ".mjcf")
+_OTHER_FORMATS = (".world", ".usd", ".usda", ".usdc", ".usdz", ".mjcf")
 
 
 class SpawnServices:
@@ -48,15 +48,18 @@ class SpawnServices:
             )
 
     def _delete(self, request: Any, _: Any) -> None:
-        if find_entity(self._engine, request.entity).name not in self._engine.instances:
+        entity = find_entity(self._engine, request.entity)
+        if entity.name not in self._engine.instances:
+            if self._engine.world.description:
+                raise SimBridgeError(f"'{request.entity}' is part of the scenery, which cannot be deleted.")
             raise SimBridgeError(f"'{request.entity}' is part of the MJCF world. It can be moved, but not deleted.")
         self._bridge.delete(request.entity)
 
     def _spawn(self, wish: Any, uri: str, text: str) -> str:
         if not (uri or text):
             raise RefusalError(_CODES.NO_RESOURCE, "Give a uri or a resource_string.")
-        if Path(uri).suffix.lower() in _OTHER_FORMATS or (not uri and re.search(r"<(sdf|mujoco)\b", text[:1000])):
-            raise RefusalError(_CODES.UNSUPPORTED_FORMAT, "Only URDF can be spawned.")
+        if Path(uri).suffix.lower() in _OTHER_FORMATS or (not uri and re.search(r"<mujoco\b", text[:1000])):
+            raise RefusalError(_CODES.UNSUPPORTED_FORMAT, "Only a URDF or an SDF model can be spawned.")
         if not wish.name.isprintable():
             raise RefusalError(_CODES.NAME_INVALID, f"The name {wish.name!r} has characters that cannot be printed.")
         tokens = filter(None, wish.entity_namespace.split("/"))

@@ -1,0 +1,53 @@
+"""From a run's settings to its world, and to requests for the models that the world itself holds."""
+
+from collections import Counter
+from pathlib import Path
+
+from sim_bridge.common.notes import Notes
+from sim_bridge.common.settings import RobotSettings, RunSettings
+from sim_bridge.description.robot import Description
+from sim_bridge.description.world import WorldDescription
+from sim_bridge.engine.catalog import CATALOG
+from sim_bridge.formats.loading import load_world
+from sim_bridge.formats.source import Request
+from sim_bridge.model.world import World
+
+
+def read_world(run: RunSettings) -> World:
+    """In whichever format its file is."""
+    path, notes = run.world_file(), Notes()
+    source: Path | WorldDescription | None = path
+    if path:
+        options = {"package_paths": run.package_paths, "xacro_args": run.xacro_args}
+        source = load_world(path, notes=notes, catalog=CATALOG, **options) or path  # type: ignore[arg-type]
+    world = World(source, run.timestep, run.gravity)
+    for note in notes.all():
+        world.notes.add(note.kind, note.place, note.text)
+    return world
+
+
+def residents(world: World) -> list[Request]:
+    """The world's models that move or have devices.
+
+    One with devices has no namespace, as in Gazebo, unless another such has a link of the same name.
+    """
+    models = world.description.models if world.description else ()
+    uses = Counter(link for description, _ in models if _speaks(description) for link in description.links)
+    requests = []
+    for description, notes in models:
+        is_unique = _speaks(description) and all(uses[link] == 1 for link in description.links if link != "world")
+        settings = RobotSettings(
+            description=world.place.file,
+            name=description.name,
+            namespace="" if is_unique else description.name,
+        )
+        requests.append(_request(settings, description, notes))
+    return requests
+
+
+def _request(settings: RobotSettings, description: Description, notes: Notes) -> Request:
+    return Request(settings, lambda _: description.place, loaded=(description, notes), is_resident=True)
+
+
+def _speaks(description: Description) -> bool:
+    return bool(description.devices or description.control)
