@@ -36,6 +36,7 @@ __all__ = [
     "Link",
     "MissingAssetError",
     "NameTakenError",
+    "Odometry",
     "PhysicsError",
     "PluginError",
     "Reading",

@@ -2,6 +2,7 @@
 
 from sim_bridge.api.batch import Batch, BatchImu, BatchJoint, BatchLink, BatchThruster
 from sim_bridge.api.handles import Gripper, Joint, Link, Reading, Robot, Sensor, Thruster
+from sim_bridge.api.motion import Odometry
 from sim_bridge.api.simulation import Simulation
 from sim_bridge.devices.camera import ImageReading, Intrinsics
 from sim_bridge.devices.contact import ContactReading
@@ -26,6 +27,7 @@ __all__ = [
     "Intrinsics",
     "Joint",
     "Link",
+    "Odometry",
     "Reading",
     "Robot",
     "ScanReading",

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from sim_bridge.api.handles import check_command, find_device, find_plugin, require
+from sim_bridge.api.motion import Odometry, find_bases, find_controller, odometry_from
 from sim_bridge.api.simulation import FilePath, Simulation, check_steps
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
@@ -84,6 +85,24 @@ class Batch:
             self._copies, self._instance, require(self._instance, "link", name, self._instance.description.links)
         )
 
+    def drive(
+        self,
+        linear: ArrayLike = 0.0,
+        angular: ArrayLike = 0.0,
+        *,
+        lateral: ArrayLike = 0.0,
+        envs_idx: ArrayLike | None = None,
+    ) -> None:
+        """As for one robot. Each takes one number, or one for each selected copy."""
+        chosen, twist = _select(self._copies, envs_idx), {"linear": linear, "angular": angular, "lateral": lateral}
+        for base, values in [(each, each._checked(twist, chosen.shape)) for each in find_bases(self._instance)]:
+            base._write(values, self._copies.records.__getitem__, chosen)
+
+    @property
+    def odometry(self) -> Odometry:
+        records = self._copies.records[find_bases(self._instance)[0]._parts[0]]
+        return odometry_from(records["odometry"], self._copies.time_ns)
+
     def sensor(self, link: str, topic: str | None = None) -> "BatchImu":
         """A batch has IMUs, and no other sensor."""
         return BatchImu(self._copies, find_device(self._instance, Imu, "IMU", link, topic))
@@ -139,6 +158,20 @@ class BatchJoint:
         columns = [_one_each(given.get(name, np.nan), len(chosen), name) for name in COMMANDS]
         if self._records is not None:
             self._records["command"][chosen] = np.column_stack(columns)
+            self._records["is_lent"][chosen] = False
+
+    def set_target(
+        self,
+        *,
+        position: ArrayLike | None = None,
+        velocity: ArrayLike | None = None,
+        effort: ArrayLike | None = None,
+        envs_idx: ArrayLike | None = None,
+    ) -> None:
+        """As for one robot: one number, or one for each selected copy."""
+        chosen, targets = _select(self._copies, envs_idx), {"position": position, "velocity": velocity, "effort": effort}
+        device, target = find_controller(self._instance, self.name, targets)
+        device._write(device._checked(target, chosen.shape), self._copies.records.__getitem__, chosen)
 
 
 class BatchLink:

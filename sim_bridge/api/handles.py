@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim_bridge.common.errors import SimBridgeError, UnknownEntityError, suggest
+from sim_bridge.api.motion import Odometry, find_bases, find_controller, odometry_from
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.settings import Placement, Twist
@@ -91,6 +92,14 @@ class Joint(_Handle):
             raise SimBridgeError(f"Each command for joint '{self.name}' should be one finite number, not several.")
         if self._servo:
             self._servo.command(values)
+
+    def set_target(
+        self, *, position: float | None = None, velocity: float | None = None, effort: float | None = None
+    ) -> None:
+        """Gives one value to the joint's Gazebo plugin, as its topic does. `command` takes the joint from the plugin."""
+        targets = {"position": position, "velocity": velocity, "effort": effort}
+        device, target = find_controller(self._instance, self.name, targets)
+        device.command(**target)
 
     @property
     def _servo(self) -> Servo | None:
@@ -275,6 +284,17 @@ class Robot(_Handle):
             find_device(self._instance, SensorDevice, "sensor", link, topic),
             reading or object,
         )
+
+    def drive(self, linear: float = 0.0, angular: float = 0.0, *, lateral: float = 0.0) -> None:
+        """Commands its drive plugin as a Twist does: m/s forward, rad/s and m/s to the left. It holds until the next."""
+        twist = {"linear": linear, "angular": angular, "lateral": lateral}
+        for base, values in [(each, each._checked(twist, ())) for each in find_bases(self._instance)]:
+            base.command(**values)
+
+    @property
+    def odometry(self) -> Odometry:
+        """Its drive plugin's estimate, at the present time."""
+        return odometry_from(find_bases(self._instance)[0].record["odometry"], self._engine.time_ns)
 
     def gripper(self, link: str) -> Gripper:
         return Gripper(self._engine, self._owner, find_device(self._instance, gripper.SurfaceGripper, "gripper", link))

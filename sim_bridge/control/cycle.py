@@ -53,6 +53,8 @@ def scatter(location: int) -> None:
     for index in range(host.routes.count):
         route, value = record_at(host.routes.first + index * _ROUTE_BYTES, ROUTE), doubles(host.commands)[index]
         is_usable = abs(value) <= host.largest_command
+        if route.servo and route.was_claimed:
+            record_at(route.servo, SERVO).is_lent = False
         if route.target and route.was_claimed and (is_usable or route.servo):
             doubles(route.target)[0] = value if is_usable else math.nan
 

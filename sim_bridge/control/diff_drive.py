@@ -1,79 +1,84 @@
-"""A Gazebo differential-drive plugin, as parameters for the stock diff_drive_controller."""
+"""A URDF's differential-drive plugin, as parameters for the stock diff_drive_controller."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from sim_bridge.common import topics
-from sim_bridge.common.validation import Number, Positive, Settings
+from sim_bridge.devices.bases import ClassicDiffDrive, DiffDrive
 from sim_bridge.engine.instance import Instance
-from sim_bridge.formats.gazebo.plugins import DiffDrive, is_classic, remap
 
 CONTROLLER = "diff_drive_controller"
-_LIMITS = [
-    (bound, motion, quantity)
-    for bound in ("min", "max")
-    for motion in ("linear", "angular")
-    for quantity in ("velocity", "acceleration")
-]
+_LIMITS = (("min_velocity", "max_velocity"), ("max_deceleration", "max_acceleration"), ("min_jerk", "max_jerk"))
+
+Drive = DiffDrive | ClassicDiffDrive
 
 
-class _Plugin(Settings):
-    separation: Positive | None = None
-    radius: Positive | None = None
-    diameter: Positive | None = None
-    rate: Positive = 50.0
-    publishes_tf: bool = True
+def replaceable_drive(instance: Instance) -> Drive | None:
+    """The device that gives way to the stock controller where ros2_control is installed.
 
-
-class _Limit(Settings):
-    value: Number | None = None
+    A robot from an SDF file, or with a bridge file, has Gazebo's own topics and keeps its device.
+    """
+    if instance.description.has_gazebo_names or instance.settings.bridge_config:
+        return None
+    return next((each for each in instance.devices if isinstance(each, Drive)), None)
 
 
 class Translation:
-    """What the plugin leaves out is measured on the robot."""
+    """Topics and frames that Gazebo would name for the model have the names that ROS's navigation expects."""
 
-    def __init__(self, instance: Instance, drive: DiffDrive) -> None:
-        plugin, namespace = drive.plugin, instance.namespace
-        given = plugin.pick(
-            _Plugin,
-            separation="wheel_separation wheelSeparation",
-            radius="wheel_radius",
-            diameter="wheel_diameter wheelDiameter",
-            rate="odom_publish_frequency update_rate updateRate",
-            publishes_tf="publish_odom_tf publishOdomTF",
-        )
-        command = plugin.text_of("topic", "command_topic", "commandTopic", default="cmd_vel")
-        odometry = plugin.text_of("odom_topic", "odometry_topic", "odometryTopic", default="odom")
-        classic = plugin if is_classic(plugin) else None
-        self.command_topic, self.odometry_topic = (
-            topics.join(namespace, remap(classic, x)) for x in (command, odometry)
-        )
-        is_completed = instance.settings.complete_odometry and not given.publishes_tf
-        self.is_completed = is_completed
+    def __init__(self, instance: Instance, drive: Drive) -> None:
+        settings = drive.settings
+        self.is_completed = False
         """Whether it publishes odometry that the plugin leaves to a filter."""
-
-        left, right = (
-            instance.scene.data.xpos[instance.body_id(instance.description.joints[side[0]].child)]
-            for side in (drive.left, drive.right)
-        )
-        radius = given.radius or (given.diameter or 0) / 2 or instance.blueprint.wheel_radii.get(drive.left[0])
-        if not radius:
-            raise plugin.place.error("the differential drive gives no wheel size, and its wheel has no round shape.")
-        base = plugin.text_of("child_frame_id", "robot_base_frame", "robotBaseFrame", default=instance.description.root)
         self.parameters: dict[str, Any] = {
-            "left_wheel_names": list(drive.left),
-            "right_wheel_names": list(drive.right),
-            "wheel_separation": float(given.separation or np.linalg.norm(left - right)),
-            "wheel_radius": float(radius),
-            "odom_frame_id": plugin.text_of("frame_id", "odometry_frame", "odometryFrame", default="odom").strip("/"),
-            "base_frame_id": base.strip("/"),
-            "enable_odom_tf": given.publishes_tf or is_completed,
-            "publish_rate": float(given.rate),
+            "left_wheel_names": list(settings.left_joint),
+            "right_wheel_names": list(settings.right_joint),
             "cmd_vel_timeout": 1e9,  # Gazebo keeps the last command
         }
-        for bound, motion, quantity in _LIMITS:
-            value = plugin.pick(_Limit, value=f"{bound}_{motion}_{quantity} {bound}_{quantity}").value
-            name = "max_deceleration" if (bound, quantity) == ("min", "acceleration") else f"{bound}_{quantity}"
-            if value is not None:
-                self.parameters[f"{motion}.{'x' if motion == 'linear' else 'z'}.{name}"] = float(value)
+        command, odometry = self._classic(instance, drive) if isinstance(drive, ClassicDiffDrive) else self._harmonic(drive)
+        self.command_topic = topics.join(instance.namespace, command)
+        self.odometry_topic = topics.join(instance.namespace, odometry)
+
+    def _harmonic(self, drive: Drive) -> tuple[str, str]:
+        settings = drive.settings
+        self.parameters |= {
+            "wheel_separation": settings.wheel_separation,
+            "wheel_radius": settings.wheel_radius,
+            "odom_frame_id": _given(settings.frame_id, "odom"),
+            "base_frame_id": _given(settings.child_frame_id, drive.link),
+            "enable_odom_tf": True,
+            "publish_rate": drive.rate(settings.odom_publish_frequency),
+        }
+        self._limit("linear.x", settings.limits("linear"))
+        self._limit("angular.z", settings.limits("angular"))
+        return _given(settings.topic, "cmd_vel"), _given(settings.odom_topic, "odom")
+
+    def _classic(self, instance: Instance, drive: Drive) -> tuple[str, str]:
+        settings, base = drive.settings, drive.settings.robot_base_frame
+        self.is_completed = instance.settings.complete_odometry and not settings.publish_odom_tf
+        is_named = "robot_base_frame" in settings.model_fields_set or base in instance.description.links
+        self.parameters |= {
+            "wheel_separation": settings.wheel_separation[0],
+            "wheel_radius": settings.wheel_diameter[0] / 2,
+            "odom_frame_id": settings.odometry_frame.strip("/"),
+            "base_frame_id": base.strip("/") if is_named else drive.link,
+            "enable_odom_tf": settings.publish_odom_tf or self.is_completed,
+            "publish_rate": drive.rate(settings.update_rate),
+            "pose_covariance_diagonal": settings.variances,
+            "twist_covariance_diagonal": settings.variances,
+        }
+        limits = np.outer([math.inf, settings.max_wheel_acceleration or math.inf, math.inf], [-1, 1])
+        self._limit("linear.x", limits)
+        self._limit("angular.z", limits * 2 / settings.wheel_separation[0])
+        return settings.command_topic or settings.topic, settings.odometry_topic or settings.odom_topic
+
+    def _limit(self, motion: str, limits: np.ndarray) -> None:
+        for name, value in zip(np.ravel(_LIMITS), limits.flat, strict=True):
+            if math.isfinite(value):
+                self.parameters[f"{motion}.{name}"] = float(value)
+
+
+def _given(name: str | None, default: str) -> str:
+    return default if name is None or "{model}" in name else name.strip("/")

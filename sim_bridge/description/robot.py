@@ -28,7 +28,6 @@ class Description:
     chains: dict[str, tuple[str, ...]]
     control: list[ControlBlock]
     devices: list[DeviceTag]
-    diff_drive: Any
     loops: dict[str, Joint] = field(default_factory=dict)
     """Joints that close a loop. They are not in `joints`, which make trees."""
     free_links: dict[str, Pose] = field(default_factory=dict)

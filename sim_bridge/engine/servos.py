@@ -53,6 +53,7 @@ class Servo(Part):
         """Claims exactly these interfaces."""
         self.record["command"] = [values.get(name, math.nan) for name in servo.COMMANDS]
         self.record["expires_ns"] = expires_ns
+        self.record["is_lent"] = False
 
     def commanded(self) -> dict[str, float]:
         """The claimed interfaces' values."""

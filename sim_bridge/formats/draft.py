@@ -19,7 +19,7 @@ from sim_bridge.description.tree import chains, with_direct_mimics
 from sim_bridge.formats import ros2_control
 from sim_bridge.formats.device_tags import Catalog, read_gazebo_sensors, read_isaac
 from sim_bridge.formats.elements import Element
-from sim_bridge.formats.gazebo.plugins import GazeboPlugin, read_plugins
+from sim_bridge.formats.gazebo.plugins import GazeboPlugin, note_unclaimed
 from sim_bridge.formats.gazebo.sensors import MountedSensor
 from sim_bridge.formats.source import Request
 
@@ -48,12 +48,10 @@ def complete(draft: Draft, request: Request, notes: Notes, catalog: Catalog) -> 
     chain_of = chains(links, joints, draft.structure.get("free_links", ()))
     links = {name: links[name] for name in chain_of}
     devices = [*read_isaac(robot, catalog, notes), *read_gazebo_sensors(draft.sensors, links, catalog, notes)]
-    unclaimed = []
     for plugin in (GazeboPlugin(element, links, joints, notes) for element in draft.plugins):
         if (tags := catalog.read_plugin(plugin)) is None:
-            unclaimed.append(plugin)
+            note_unclaimed(plugin)
         devices += tags or ()
-    drive = read_plugins(unclaimed)
     for tag in devices:
         if tag.link not in links:
             raise tag.place.error(
@@ -63,8 +61,7 @@ def complete(draft: Draft, request: Request, notes: Notes, catalog: Catalog) -> 
     blocks = ros2_control.read_blocks(robot, joints, notes)
     joints = with_direct_mimics(ros2_control.with_mimic_parameters(joints, blocks), notes)
     _check_names(request, links, joints, blocks)
-    wanted: dict[str, tuple[str, ...]] = dict.fromkeys((*drive.left, *drive.right) if drive else (), ("velocity",))
-    wanted |= _commanded_joints(devices, joints, catalog, notes)
+    wanted = _commanded_joints(devices, joints, catalog, notes)
     for name, interfaces in request.settings.actuate.items():
         wanted[name] = (*interfaces, *wanted.get(name, ()))
     blocks = ros2_control.add_block(robot, blocks, wanted)
@@ -79,7 +76,6 @@ def complete(draft: Draft, request: Request, notes: Notes, catalog: Catalog) -> 
         chains=chain_of,
         control=blocks,
         devices=devices,
-        diff_drive=drive,
         **draft.structure,
     )
 

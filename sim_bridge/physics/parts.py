@@ -83,10 +83,14 @@ class Part:
         self.buffers[field] = array
         self.record[field] = table(array)
 
+    def add_table(self, field: str, array: np.ndarray) -> None:
+        """Of constants, which the copies of a batch share."""
+        self._tables.append(array)
+        self.record[field] = table(array)
+
     def refer(self, field: str, parts: Sequence["Part"]) -> None:
         self.references[field] = parts
-        self._tables.append(np.array([address(part.record) for part in parts], np.int64))
-        self.record[field] = table(self._tables[-1])
+        self.add_table(field, np.array([address(part.record) for part in parts], np.int64))
 
     def state(self) -> dict[str, np.ndarray]:
         """Views, by their names in a snapshot."""

@@ -28,6 +28,7 @@ NEVER = 2**62
 _STATE = (
     ("command", "f8", len(COMMANDS)),  # NaN where unclaimed
     ("expires_ns", "i8"),
+    ("is_lent", "?"),  # whether its robot's devices command it, which ends when anything else does
     ("mode", "i8"),
     ("piece", "i8"),
     ("braked_ns", "i8"),
@@ -39,6 +40,8 @@ _STATE = (
 _CONSTANTS = (
     *((name, "f8") for name in ("kp", "kv", "servo_kv", "inertia")),
     *((name, "f8") for name in ("lower", "upper", "max_velocity", "min_effort", "max_effort")),
+    ("caps", "f8", 2),  # the least and the most effort that a device allows, while it is lent
+    *((name, "f8") for name in ("least_effort", "most_effort")),  # in the present step
     ("holds_when_idle", "?"),
     ("qpos", "i8"),
     ("dof", "i8"),
@@ -101,9 +104,9 @@ def _settle(servo: Record, position: float, velocity: float, forward: float, ste
 @inline
 def _saturation(servo: Record, effort: float) -> int:
     """The piece for a joint that wants to apply this effort."""
-    if effort > servo.max_effort * (1 + _EFFORT_TOLERANCE):
+    if effort > servo.most_effort * (1 + _EFFORT_TOLERANCE):
         return _FULL_EFFORT
-    return -_FULL_EFFORT if effort < servo.min_effort * (1 + _EFFORT_TOLERANCE) else _SERVO
+    return -_FULL_EFFORT if effort < servo.least_effort * (1 + _EFFORT_TOLERANCE) else _SERVO
 
 
 @inline
@@ -111,10 +114,10 @@ def _write(physics: Record, servo: Record) -> None:
     """Gives MuJoCo the present piece."""
     push, damping = servo.push, servo.damping
     if abs(servo.piece) == _FULL_EFFORT:
-        push, damping = servo.max_effort if servo.piece > 0 else servo.min_effort, 0.0
+        push, damping = servo.most_effort if servo.piece > 0 else servo.least_effort, 0.0
     elif servo.piece:
         # A velocity servo so stiff that neither inertia nor the whole effort moves it by a thousandth.
-        reach = servo.max_effort - servo.min_effort if math.isfinite(servo.max_effort) else 0.0
+        reach = servo.most_effort - servo.least_effort if math.isfinite(servo.most_effort) else 0.0
         damping = 1e4 * max(servo.inertia * 1e9 / physics.step_ns, reach / servo.max_velocity)
         push = damping * (math.copysign(servo.max_velocity, servo.piece) - servo.start_velocity)
     servo.piece_push, servo.piece_damping = push, damping
@@ -165,6 +168,8 @@ def actuate(physics: Record, servo: Record) -> None:
         servo.expires_ns = NEVER
         for index in range(len(COMMANDS)):
             command[index] = math.nan
+    servo.least_effort = _clamp(servo.caps[0] if servo.is_lent else -math.inf, servo.min_effort, servo.max_effort)
+    servo.most_effort = _clamp(servo.caps[1] if servo.is_lent else math.inf, servo.min_effort, servo.max_effort)
     q, v = doubles(physics.qpos)[servo.qpos], doubles(physics.qvel)[servo.dof]
     has_position, has_velocity = not math.isnan(command[POSITION]), not math.isnan(command[VELOCITY])
     has_effort, has_acceleration = not math.isnan(command[EFFORT]), not math.isnan(command[ACCELERATION])
@@ -202,7 +207,7 @@ def actuate(physics: Record, servo: Record) -> None:
         servo.mode, servo.piece, servo.push, servo.damping = LIMP, _SERVO, 0.0, 0.0
     elif servo.piece == _SERVO and abs(servo.push) > _ABSURD_CHANGE * servo.damping:
         servo.piece = _saturation(servo, servo.push)
-    elif math.isinf(servo.max_effort if abs(servo.piece) == _FULL_EFFORT else servo.max_velocity):
+    elif math.isinf(servo.most_effort if abs(servo.piece) == _FULL_EFFORT else servo.max_velocity):
         servo.piece = _SERVO
 
     lead = POSITION if has_position else EFFORT if has_effort and not has_velocity else VELOCITY

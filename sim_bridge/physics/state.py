@@ -21,10 +21,10 @@ _DATA_ARRAYS = (
         "xmat",
     ),
     *("xanchor", "xaxis", "subtree_com", "cdof", "cdof_dot", "cvel", "site_xpos", "site_xmat"),
-    *("actuator_force", "qfrc_actuator", "qfrc_gravcomp"),
+    *("actuator_force", "qfrc_actuator", "qfrc_gravcomp", "ximat"),
 )
 _MODEL_ARRAYS = (
-    *("actuator_biasprm", "actuator_forcelimited", "actuator_gainprm"),
+    *("actuator_biasprm", "actuator_forcelimited", "actuator_gainprm", "body_inertia"),
     *("body_mass", "body_subtreemass", "body_rootid", "jnt_bodyid", "jnt_type", "jnt_dofadr", "dof_parentid"),
 )
 

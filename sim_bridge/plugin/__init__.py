@@ -30,12 +30,13 @@ from sim_bridge.formats.gazebo.plugins import GazeboPlugin
 from sim_bridge.formats.gazebo.sensors import GazeboSensor
 from sim_bridge.model.contacts import make_rigid
 from sim_bridge.physics.forces import add_force, add_wrench, velocity_at
-from sim_bridge.physics.joints import command_joint, joint_state
+from sim_bridge.physics.joints import cap_effort, command_joint, impose_velocity, is_lent, joint_state
 from sim_bridge.physics.native import TABLE, Record, doubles, flags, ints
 from sim_bridge.physics.noise import normal, uniform
 from sim_bridge.physics.parts import StepKernel
 from sim_bridge.physics.schedule import SCHEDULE, take_if_due
 from sim_bridge.physics.vectors import cross, dot, in_frame, plus, vector
+from sim_bridge.plugin.commanded import Commanded
 from sim_bridge.plugin.device import Device, add_wrench_sensors
 from sim_bridge.plugin.messages import Fields, Template, cloud_fields, image_fields
 from sim_bridge.plugin.mount import Mount
@@ -50,7 +51,11 @@ __all__ = [
     "SCHEDULE",
     "TABLE",
     "Array",
+    "Commanded",
     "Device",
+    "cap_effort",
+    "impose_velocity",
+    "is_lent",
     "DeviceTag",
     "Fields",
     "GazeboPlugin",

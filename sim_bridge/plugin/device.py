@@ -105,15 +105,19 @@ class Device:
         *,
         buffers: Mapping[str, np.ndarray] | None = None,
         joints: Mapping[str, Sequence[str]] | None = None,
+        tables: Mapping[str, np.ndarray] | None = None,
     ) -> Record:
         """Has the loop run it, in batches too, and returns its record.
 
         A constant named `body` gets its link's id, and one named `key` (u8) the key of its noise.
-        `buffers` are further arrays of state, and `joints` lists of `commanded_joints`, each by a TABLE field.
+        `buffers` are further arrays of state, `tables` contiguous arrays of constants, and `joints` lists of
+        `commanded_joints`, each by a TABLE field.
         """
         part = Part(kernel)
         for field, array in (buffers or {}).items():
             part.add_buffer(field, array)
+        for field, array in (tables or {}).items():
+            part.add_table(field, array)
         for field, names in (joints or {}).items():
             part.refer(field, [self.robot.servos[name] for name in names])
         return self._add_part(part)

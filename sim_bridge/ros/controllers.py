@@ -29,8 +29,10 @@ def update_rate(controllers: Path, namespace: str) -> int:
 
 
 def has_controllers(instance: Instance) -> bool:
-    """Raises SimBridgeError where it is to have some, and cannot."""
-    settings, drive, missing = instance.settings, instance.description.diff_drive, " and ".join(missing_packages())
+    """Raises SimBridgeError where it is to have some, and cannot. A drive that one replaces gives up its topics."""
+    settings = instance.settings
+    drive = diff_drive.replaceable_drive(instance)
+    missing = " and ".join(missing_packages())
     advice = f"{missing} cannot be found. Install ros2_control, build sim_bridge with colcon, and source the workspace"
     if settings.controllers and missing:
         raise Place(str(settings.controllers)).error(f"these controllers need ros2_control, but {advice}.")
@@ -38,9 +40,8 @@ def has_controllers(instance: Instance) -> bool:
         raise instance.description.place.error("it has no <ros2_control> for controllers to use. 'actuate' adds one.")
     if settings.start_controllers and not (settings.controllers or drive):
         raise instance.request.locate(("start_controllers",)).error("start_controllers needs a controllers file.")
-    if drive and missing:
-        place, command = drive.plugin.place, instance.topics["joint_command"].name
-        log.warning("%s: cmd_vel and odom need ros2_control, but %s. The wheels follow %s.", place, advice, command)
+    if drive and not missing:
+        drive.topics.clear()
     return bool(settings.controllers or drive) and not missing
 
 
@@ -51,7 +52,7 @@ class Controllers:
         from sim_bridge.ros.activation import Activation  # it needs ros2_control's interfaces
 
         self._engine, self._instance = engine, instance
-        settings, namespace, plugin = instance.settings, instance.namespace, instance.description.diff_drive
+        settings, namespace, plugin = instance.settings, instance.namespace, diff_drive.replaceable_drive(instance)
         if rival := next(
             (each for each in engine.instances.values() if each.host and each.namespace == namespace), None
         ):

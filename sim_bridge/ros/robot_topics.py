@@ -36,6 +36,7 @@ class RobotTopics:
         self.sensors: list[SensorTopics] = []
         self.states: list[StateTopic] = []
         """Those that go out when they change."""
+        is_controlled = has_controllers(instance)
         with ExitStack() as stack:
             stack.callback(self.endpoints.close)
             for role, topic in instance.topics.items():
@@ -44,9 +45,7 @@ class RobotTopics:
             for device in instance.devices:
                 with refusing(device):
                     self._connect_device(device, workers, stack)
-            self.controllers = (
-                Controllers(engine, instance, self.endpoints, stack) if has_controllers(instance) else None
-            )
+            self.controllers = Controllers(engine, instance, self.endpoints, stack) if is_controlled else None
             self.close = stack.pop_all().close
 
     def publish_changes(self) -> None:

@@ -7,6 +7,7 @@ from ruamel.yaml import YAML
 
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.topics import Topic
+from sim_bridge.control.diff_drive import replaceable_drive
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance, is_object
 from sim_bridge.plugin import Sensor
@@ -69,7 +70,7 @@ def config(engine: Engine) -> dict[str, Any]:
 def _top_frame(robot: Instance) -> str:
     if robot.settings.ground_truth_tf != "off":
         return "world"
-    return robot.frame("odom" if robot.host and robot.description.diff_drive else robot.description.root)
+    return robot.frame("odom" if robot.host and replaceable_drive(robot) else robot.description.root)
 
 
 def _sensor_display(sensor: Sensor, topic: Topic) -> dict[str, Any] | None:

@@ -9,7 +9,7 @@ from support.urdf import mount
 from sim_bridge import SimBridgeError, Simulation
 from sim_bridge.common.files import Place
 from sim_bridge.control import parameter_files, timing
-from sim_bridge.control.diff_drive import Translation
+from sim_bridge.control.diff_drive import Translation, replaceable_drive
 from sim_bridge.control.wiring import PLUGIN, Wiring, hosted_urdf
 
 EXTRAS = """
@@ -103,7 +103,7 @@ def test_broken_controllers_file_names_its_line(tmp_path):
 )
 def test_gazebo_drive_keeps_its_wheels_topics_and_frames(shared, name, odometry, radius, separation, base):
     instance = Simulation().spawn(shared / "robots" / name / "robot.urdf", namespace="a")._owner
-    drive = Translation(instance, instance.description.diff_drive)
+    drive = Translation(instance, replaceable_drive(instance))
     assert (drive.command_topic, drive.odometry_topic) == ("/a/cmd_vel", odometry)
     keys = ("left_wheel_names", "wheel_radius", "wheel_separation", "base_frame_id", "enable_odom_tf")
     assert [drive.parameters[key] for key in keys] == [["left_wheel_joint"], radius, separation, base, True]

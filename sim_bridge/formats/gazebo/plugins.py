@@ -1,7 +1,7 @@
-"""Gazebo's plugins: the differential drive, the topics of Classic ones, and those that are not simulated."""
+"""Gazebo's plugins: their settings, the topics of Classic ones, and those that are not simulated."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from sim_bridge.common.errors import suggest
@@ -11,7 +11,7 @@ from sim_bridge.description.devices import DeviceTag
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.links import Link
 from sim_bridge.formats.elements import Element
-from sim_bridge.formats.gazebo.values import located_text, raw_settings
+from sim_bridge.formats.gazebo.values import located, located_text, raw_settings
 
 _PLUGINS_BUILT_IN = (
     "ros2_control",
@@ -22,15 +22,6 @@ _PLUGINS_BUILT_IN = (
     "forcetorque",
     "contact-",
 )
-
-
-@dataclass(frozen=True)
-class DiffDrive:
-    """A differential-drive plugin. `plugin` holds its dimensions, topics and frames."""
-
-    left: tuple[str, ...]
-    right: tuple[str, ...]
-    plugin: Element
 
 
 def is_classic(plugin: Element) -> bool:
@@ -73,10 +64,43 @@ class GazeboPlugin:
         self.is_classic = is_classic(element)
         self.names = [plain_name(element.get("filename")), *([plain_name(self.name)] if "::" in self.name else [])]
         """By which a device claims it."""
+        is_called_a_drive = "diffdrive" in re.sub("[-_]", "", f"{element.get('filename')} {self.name}".lower())
+        if is_called_a_drive and element.first("left_joint", "leftJoint"):  # a maker's own build of Gazebo's
+            self.names.append("diffdrive")
 
     def value(self, *paths: str, default: str = "") -> str:
         """The text at the first path that exists. An error in the setting that it becomes points at its line."""
         return located_text(self.element, *paths, default=default)
+
+    def values(self, *, repeated: Collection[str] = (), renamed: Mapping[str, str] | None = None) -> dict[str, Any]:
+        """Its tags' texts, for `tag`. Of several with one name Gazebo reads the first, unless that is `repeated`."""
+        found: dict[str, list[str]] = {}
+        for child in self.element.all():
+            if child.tag != "ros" and (child.text or child.first("*")):
+                found.setdefault((renamed or {}).get(child.tag, child.tag), []).append(located(child))
+        return {key: texts if key in repeated else texts[0] for key, texts in found.items()}
+
+    def moving_joints(self, *tags: str, default: str = "") -> list[str]:
+        """Those that these tags name and a motor can turn. Others get a note, as does a lack of any."""
+        usable = [name for name, joint in self.joints.items() if joint.is_scalar and not joint.mimic]
+        given = [(each.text, each.place) for tag in tags for each in self.element.all(tag) if each.text]
+        if not (given or default):
+            self.not_simulated(f", which has no <{tags[0]}>,")
+            return []
+        found = []
+        for text, place in given or [(default, self.element.place)]:
+            name = self.element.scope + text
+            if name in usable:
+                found.append(name)
+                continue
+            is_mimic = name in self.joints and self.joints[name].mimic
+            cause = "mimics another joint." if is_mimic else f"is not a moving joint. {suggest(name, usable)}"
+            self.notes.add("not_simulated", place, f"Gazebo plugin '{self.name}' cannot drive it: '{name}' {cause}")
+        return list(dict.fromkeys(found))
+
+    def own(self, default: str) -> str:
+        """A default topic or frame. For a nested model's plugin, `{model}` becomes that model's name."""
+        return default.replace("{model}", self.element.scope.removesuffix("::").rpartition("::")[2] or "{model}")
 
     def remap(self, topic: str) -> str:
         """As the namespace and the remappings of a Classic plugin make it."""
@@ -92,30 +116,8 @@ class GazeboPlugin:
         return DeviceTag(kind, link, self.element.place, raw, self.name or kind)
 
 
-def read_plugins(plugins: list[GazeboPlugin]) -> DiffDrive | None:
-    """The differential drive among those that no device claims. The others are listed in the notes."""
-    drive = None
-    for plugin in plugins:
-        title = f"{plugin.element.get('filename')} {plugin.name}".lower()
-        if drive is None and "diffdrive" in title.replace("_", "").replace("-", ""):
-            drive = _read_drive(plugin.element, plugin.joints, plugin.notes)
-        elif not any(known in title for known in _PLUGINS_BUILT_IN):
-            plugin.not_simulated()
-    return drive
-
-
-def _read_drive(plugin: Element, joints: dict[str, Joint], notes: Notes) -> DiffDrive | None:
-    """None, with a note, for a drive whose wheels the robot lacks."""
-    moving = [name for name, joint in joints.items() if joint.is_scalar]
-    sides = []
-    for side in ("left", "right"):
-        elements = [*plugin.all(f"{side}_joint"), *plugin.all(f"{side}Joint")]
-        if not elements:
-            not_simulated(notes, plugin.place, f"differential drive, which has no <{side}_joint>,")
-            return None
-        if wrong := next((each for each in elements if each.text not in moving), None):
-            text = f"the differential drive is not simulated: '{wrong.text}' is not a moving joint."
-            notes.add("not_simulated", wrong.place, f"{text} {suggest(wrong.text, moving)}")
-            return None
-        sides.append(tuple(each.text for each in elements))
-    return DiffDrive(sides[0], sides[1], plugin)
+def note_unclaimed(plugin: GazeboPlugin) -> None:
+    """Lists one that no device stands for, unless its work is done anyway."""
+    title = f"{plugin.element.get('filename')} {plugin.name}".lower()
+    if not any(known in title for known in _PLUGINS_BUILT_IN):
+        plugin.not_simulated()

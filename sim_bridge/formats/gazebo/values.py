@@ -17,10 +17,13 @@ class _Text(str):
 def located_text(element: Element, *paths: str, default: str = "") -> str:
     """The text at the first path that exists."""
     found = element.first(*paths)
-    if found is None or not found.text:
-        return default
-    text = _Text(found.text)
-    text.place = found.place
+    return located(found) if found and found.text else default
+
+
+def located(element: Element) -> str:
+    """Its text, or a mark for the tags that it holds in place of any."""
+    text = _Text(element.text or "<...>")
+    text.place = element.place
     return text
 
 

@@ -1,0 +1,121 @@
+"""The tags that the bases of each generation of Gazebo share, and how a plugin's become settings."""
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BeforeValidator
+
+from sim_bridge.plugin import Array, GazeboPlugin, NonNegative, Number, Positive, Settings, TopicName, as_list
+
+Joints = Annotated[tuple[str, ...], BeforeValidator(as_list)]
+_QUANTITIES = ("velocity", "acceleration", "jerk")
+_UNKNOWN_VARIANCE = 1e12
+
+
+class HarmonicSettings(Settings):
+    """Tags that DiffDrive, AckermannSteering and MecanumDrive take. A limit that is left out is none."""
+
+    topic: TopicName = "/model/{model}/cmd_vel"
+    """For `geometry_msgs/Twist`. The last one holds."""
+    odom_topic: TopicName = "/model/{model}/odometry"
+    """For `nav_msgs/Odometry`."""
+    tf_topic: TopicName = "/model/{model}/tf"
+    """For the same pose as a `tf2_msgs/TFMessage`."""
+    frame_id: str = "{model}/odom"
+    """The odometry's frame."""
+    child_frame_id: str | None = None
+    """The base's frame. By default the model's name, a slash and its canonical link."""
+    odom_publish_frequency: Number = 50.0
+    """In hertz. With 0, every step."""
+    wheel_separation: Positive = 1.0
+    """Between the left and the right wheels, in metres."""
+    wheel_radius: Positive = 0.2
+    """In metres."""
+    min_velocity: Number | None = None
+    """Bounds the linear command, in m/s, and the angular one, in rad/s. Usually negative."""
+    max_velocity: Number | None = None
+    """As `min_velocity`."""
+    min_acceleration: Number | None = None
+    """Bounds how fast each command changes. Usually negative."""
+    max_acceleration: Number | None = None
+    """As `min_acceleration`."""
+    min_jerk: Number | None = None
+    """Bounds how fast each acceleration changes. Usually negative."""
+    max_jerk: Number | None = None
+    """As `min_jerk`."""
+
+    def limits(self, motion: str) -> Array:
+        """(3, 2): the least and the most velocity, acceleration and jerk of `linear` or `angular` motion."""
+
+        def limit(bound: str, quantity: str, none: float) -> float:
+            given = getattr(self, f"{bound}_{motion}_{quantity}", None), getattr(self, f"{bound}_{quantity}")
+            return next((each for each in given if each is not None), none)
+
+        return np.array([[limit("min", each, -math.inf), limit("max", each, math.inf)] for each in _QUANTITIES])
+
+
+class ClassicSettings(Settings):
+    """Tags that Gazebo Classic's bases take. `<ros>` gives their topics a namespace, and remaps them."""
+
+    topic: TopicName = "cmd_vel"
+    """For `geometry_msgs/Twist`. The last one holds."""
+    odom_topic: TopicName = "odom"
+    """For `nav_msgs/Odometry`."""
+    odometry_frame: str = "odom"
+    """The odometry's frame."""
+    robot_base_frame: str = "base_footprint"
+    """The base's frame."""
+    update_rate: Number = 100.0
+    """Of the odometry, in hertz. With 0, every step."""
+    publish_odom: bool = False
+    """Whether it publishes the odometry."""
+    publish_odom_tf: bool = False
+    """Whether it publishes that pose on `/tf`."""
+    covariance_x: NonNegative = 1e-5
+    """The variance that the odometry states, for its pose and its twist."""
+    covariance_y: NonNegative = 1e-5
+    """As `covariance_x`."""
+    covariance_yaw: NonNegative = 1e-3
+    """As `covariance_x`."""
+
+    @property
+    def variances(self) -> list[float]:
+        return [self.covariance_x, self.covariance_y, *[_UNKNOWN_VARIANCE] * 3, self.covariance_yaw]
+
+
+_ROS_1_NAMES = {
+    "commandTopic": "topic",
+    "odometryTopic": "odom_topic",
+    "odometryFrame": "odometry_frame",
+    "robotBaseFrame": "robot_base_frame",
+    "updateRate": "update_rate",
+    "odometryRate": "publish_rate",
+    "publishTf": "publish_odom",
+    "publishOdomTF": "publish_odom_tf",
+    "publishWheelTF": "publish_wheel_tf",
+    "odometrySource": "odometry_source",
+    "leftJoint": "left_joint",
+    "rightJoint": "right_joint",
+    "wheelSeparation": "wheel_separation",
+    "wheelDiameter": "wheel_diameter",
+    "wheelTorque": "max_wheel_torque",
+    "wheelAcceleration": "max_wheel_acceleration",
+}
+_NO_BEARING = ("robotNamespace", "rosDebugLevel", "alwaysOn")
+
+
+def read_values(plugin: GazeboPlugin, model: type[Settings], *repeated: str) -> dict[str, Any]:
+    """The plugin's tags, with its topics as its namespace and its remappings make them."""
+    values = plugin.values(repeated=repeated, renamed=_ROS_1_NAMES if issubclass(model, ClassicSettings) else None)
+    for name, field in model.model_fields.items():
+        if name.endswith("topic") and (topic := values.get(name, field.default)):
+            values[name] = plugin.remap(plugin.own(topic))
+    if "frame_id" in model.model_fields:
+        values.setdefault("frame_id", plugin.own(model.model_fields["frame_id"].default))
+    return {name: value for name, value in values.items() if name not in _NO_BEARING}
+
+
+def model_link(plugin: GazeboPlugin) -> str:
+    """The highest link of the model, perhaps a nested one, that has the plugin."""
+    return next((name for name in plugin.links if name.startswith(plugin.element.scope)), next(iter(plugin.links)))
