@@ -169,7 +169,10 @@ class BatchJoint:
         envs_idx: ArrayLike | None = None,
     ) -> None:
         """As for one robot: one number, or one for each selected copy."""
-        chosen, targets = _select(self._copies, envs_idx), {"position": position, "velocity": velocity, "effort": effort}
+        chosen, targets = (
+            _select(self._copies, envs_idx),
+            {"position": position, "velocity": velocity, "effort": effort},
+        )
         device, target = find_controller(self._instance, self.name, targets)
         device._write(device._checked(target, chosen.shape), self._copies.records.__getitem__, chosen)
 

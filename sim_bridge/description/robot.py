@@ -1,7 +1,6 @@
 """A whole robot description, whose parts are checked to fit together."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Pose

@@ -26,10 +26,16 @@ def clamp(value: float, least: float, most: float) -> float:
 
 @inline
 def limit(base: Record, axis: int, wanted: float, h: float) -> float:
-    """One command for this step: its jerk is limited, then its acceleration, then its size."""
+    """One command for this step: its jerk is limited, then its acceleration, then its size.
+
+    The acceleration eases off in time to arrive. Gazebo's does not, and with a jerk limit swings about the command.
+    """
     last, limits = base.limited[axis, 0], base.limits[axis]
-    before = (last - base.limited[axis, 1]) / h
-    acceleration = clamp((wanted - last) / h, before + h * limits[2, 0], before + h * limits[2, 1])
+    gap, before = clamp(wanted, limits[0, 0], limits[0, 1]) - last, (last - base.limited[axis, 1]) / h
+    pace, easing = abs(gap) / h, abs(limits[2, 0] if gap > 0 else limits[2, 1])
+    if math.isfinite(easing):
+        pace = min(pace, math.sqrt((easing * h / 2) ** 2 + 2 * easing * abs(gap)) - easing * h / 2)
+    acceleration = clamp(math.copysign(pace, gap), before + h * limits[2, 0], before + h * limits[2, 1])
     value = clamp(last + h * clamp(acceleration, limits[1, 0], limits[1, 1]), limits[0, 0], limits[0, 1])
     base.limited[axis, 0], base.limited[axis, 1] = value, last
     return value
