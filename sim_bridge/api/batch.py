@@ -87,14 +87,15 @@ class Batch:
 
     def drive(
         self,
+        *,
         linear: ArrayLike = 0.0,
         angular: ArrayLike = 0.0,
-        *,
         lateral: ArrayLike = 0.0,
         envs_idx: ArrayLike | None = None,
     ) -> None:
         """As for one robot. Each takes one number, or one for each selected copy."""
-        chosen, twist = _select(self._copies, envs_idx), {"linear": linear, "angular": angular, "lateral": lateral}
+        chosen = _select(self._copies, envs_idx)
+        twist = {"linear": linear, "angular": angular, "lateral": lateral}
         for base, values in [(each, each._checked(twist, chosen.shape)) for each in find_bases(self._instance)]:
             base._write(values, self._copies.records.__getitem__, chosen)
 
@@ -169,10 +170,8 @@ class BatchJoint:
         envs_idx: ArrayLike | None = None,
     ) -> None:
         """As for one robot: one number, or one for each selected copy."""
-        chosen, targets = (
-            _select(self._copies, envs_idx),
-            {"position": position, "velocity": velocity, "effort": effort},
-        )
+        chosen = _select(self._copies, envs_idx)
+        targets = {"position": position, "velocity": velocity, "effort": effort}
         device, target = find_controller(self._instance, self.name, targets)
         device._write(device._checked(target, chosen.shape), self._copies.records.__getitem__, chosen)
 

@@ -6,8 +6,8 @@ from typing import Any, Generic, TypeVar, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim_bridge.common.errors import SimBridgeError, UnknownEntityError, suggest
 from sim_bridge.api.motion import Odometry, find_bases, find_controller, odometry_from
+from sim_bridge.common.errors import SimBridgeError, UnknownEntityError, suggest
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.settings import Placement, Twist
@@ -96,7 +96,7 @@ class Joint(_Handle):
     def set_target(
         self, *, position: float | None = None, velocity: float | None = None, effort: float | None = None
     ) -> None:
-        """Gives one value to the joint's Gazebo plugin, as its topic does. `command` takes the joint from the plugin."""
+        """Gives one value to the joint's Gazebo plugin, as its topic does. `command` takes the joint from it."""
         targets = {"position": position, "velocity": velocity, "effort": effort}
         device, target = find_controller(self._instance, self.name, targets)
         device.command(**target)
@@ -285,8 +285,8 @@ class Robot(_Handle):
             reading or object,
         )
 
-    def drive(self, linear: float = 0.0, angular: float = 0.0, *, lateral: float = 0.0) -> None:
-        """Commands its drive plugin as a Twist does: m/s forward, rad/s and m/s to the left. It holds until the next."""
+    def drive(self, *, linear: float = 0.0, angular: float = 0.0, lateral: float = 0.0) -> None:
+        """Commands its drive plugin as a Twist does: m/s forward, rad/s and m/s to the left. The last one holds."""
         twist = {"linear": linear, "angular": angular, "lateral": lateral}
         for base, values in [(each, each._checked(twist, ())) for each in find_bases(self._instance)]:
             base.command(**values)

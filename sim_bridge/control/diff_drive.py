@@ -37,9 +37,8 @@ class Translation:
             "right_wheel_names": list(settings.right_joint),
             "cmd_vel_timeout": 1e9,  # Gazebo keeps the last command
         }
-        command, odometry = (
-            self._classic(instance, drive) if isinstance(drive, ClassicDiffDrive) else self._harmonic(drive)
-        )
+        is_classic = isinstance(drive, ClassicDiffDrive)
+        command, odometry = self._classic(instance, drive) if is_classic else self._harmonic(drive)
         self.command_topic = topics.join(instance.namespace, command)
         self.odometry_topic = topics.join(instance.namespace, odometry)
 

@@ -62,11 +62,12 @@ def test_limits_of_one_motion_win_over_the_common_ones(tmp_path):
         assert_allclose([rims(robot).mean(), np.diff(rims(robot))[0] / SEPARATION], expected, atol=0.005)
 
 
-def test_a_jerk_limit_gives_a_parabola(tmp_path):
-    sim, robot = started(two_wheeler(tmp_path, diff_drive(max_linear_jerk=0.8)))
-    robot.drive(linear=3)
-    run(sim, 1)
-    assert_allclose(rims(robot), 0.8 / 2, atol=0.005)
+def test_a_jerk_limit_gives_two_parabolas_that_end_at_the_command(tmp_path):
+    sim, robot = started(two_wheeler(tmp_path, diff_drive(max_linear_jerk=0.8, min_jerk=-0.8)))
+    robot.drive(linear=0.8)
+    for speed in (0.1, 0.4, 0.7, 0.8, 0.8, 0.8):
+        run(sim, 0.5)
+        assert_allclose(rims(robot), speed, atol=0.005)
 
 
 def test_a_skid_steer_turns_every_wheel(tmp_path):
