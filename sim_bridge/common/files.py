@@ -1,5 +1,6 @@
 """Places in users' files, and reading such a file whole."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,3 +31,11 @@ def read_bytes(path: Path) -> bytes:
     if len(content) > MAX_FILE_BYTES:
         raise SimBridgeError(f"{path}: the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB.")
     return content
+
+
+def folder_entries(folder: Path) -> list[str]:
+    """Sorted names. Empty where it cannot be listed."""
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []

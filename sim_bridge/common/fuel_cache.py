@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
+from sim_bridge.common.files import folder_entries
+
 _URI = re.compile(
     r"(?P<scheme>https?)://(?P<host>\w[^/\s]*)/+(?:\d+\.\d+/+)?(?P<owner>[^/\s]+)/+(?P<kind>models|worlds)/+"
     r"(?P<name>[^/]+)(?:/+(?:(?P<version>[0-9]{1,9})|tip))?(?:/+files/+(?P<file>.+?))?/*",
@@ -56,13 +58,13 @@ class FuelUri:
             folders = [
                 folder / entry
                 for folder in folders
-                for entry in _entries(folder)
+                for entry in folder_entries(folder)
                 if unquote(entry).lower() == name.lower()
             ]
         versions = [
             folder / entry
             for folder in folders
-            for entry in _entries(folder)
+            for entry in folder_entries(folder)
             if entry.isdecimal() and self.version in (None, int(entry))
             if self.kind == "worlds" or os.path.isfile(folder / entry / "model.config")
         ]
@@ -86,10 +88,3 @@ def enclosing_model(folder: Path) -> Path | None:
 
 def _host_folder(host: str) -> str:
     return host.replace(":", "%3A").replace("@", "%40")
-
-
-def _entries(folder: Path) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except (OSError, ValueError):
-        return []

@@ -1,6 +1,7 @@
 """Finds what a description names by `package://`, `model://`, `file://`, a Fuel URI or a path."""
 
 import functools
+import itertools
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +12,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.files import folder_entries
 from sim_bridge.common.fuel_cache import FuelUri, cache_folders, enclosing_model
 
 _AMENT_PACKAGES = "share/ament_index/resource_index/packages"
@@ -18,8 +20,18 @@ _GAZEBO_VARIABLES = ("GZ_SIM_RESOURCE_PATH", "IGN_GAZEBO_RESOURCE_PATH", "GAZEBO
 _CLASSIC_MODELS = "~/.gazebo/models"
 _LEVELS_SEARCHED_UPWARD = 5
 _LEVELS_OF_RELATIVE_PATHS = 3
+_LONGEST_PATH = 64
 _LAYOUTS = ("{}", "*/{}", "src/*/{}", "install/*/share/{}")
 """Where a package may lie below a folder."""
+
+
+class NoPackageError(SimBridgeError):
+    """`cause` is without the advice, which a list of these gives only once."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}".strip())
+        self.cause = cause
+        self.advice = advice
 
 
 class _Listings:
@@ -78,6 +90,9 @@ class Packages:
                 tried[str(path)] = None
                 if found := next(filter(test, (path, Path(unquote(str(path))))), None):
                     return self._found.setdefault(key, found)
+        for test, path in itertools.product(tests, tried):
+            if test(found := _in_any_case(Path(unquote(path)))):
+                return self._found.setdefault(key, found)
         raise SimBridgeError(f"'{uri}' was not found. Looked for {', '.join(tried)}.")
 
     def _places(self, uri: str) -> Iterator[Path]:
@@ -86,9 +101,8 @@ class Packages:
         scheme = scheme.removeprefix("file://").lstrip("/")  # as xacro makes of file://$(find a missing package)
         if fuel := FuelUri.parse(uri):
             if not (folder := fuel.cached()):
-                raise SimBridgeError(
-                    f"'{uri}' is not in Gazebo's Fuel cache, {cache_folders()[0]}. `sim_bridge fetch` downloads it."
-                )
+                cause = f"'{uri}' is not in Gazebo's Fuel cache, {cache_folders()[0]}."
+                raise NoPackageError(cause, "`sim_bridge fetch` downloads it.")
             if fuel.kind == "worlds" and not fuel.file:
                 yield from sorted([*folder.glob("*.sdf"), *folder.glob("*.world")])
             yield folder / fuel.file
@@ -107,7 +121,7 @@ class Packages:
             yield own / inside.lstrip("/")  # a Fuel model keeps calling itself by the name that it had before
         elif not folder:
             what = "package" if "package://" in uri else "the model or package"
-            raise SimBridgeError(f"'{uri}' needs {what} '{package}', which was not found. {self._where_it_looked()}")
+            raise NoPackageError(f"'{uri}' needs {what} '{package}', which was not found.", self._where_it_looked())
 
     def _at_path(self, path: Path) -> Iterator[Path]:
         if path.is_absolute():
@@ -166,6 +180,15 @@ def _search_paths(*variables: str) -> list[Path]:
 def _upward(folder: Path) -> list[Path]:
     folder = Path(os.path.abspath(folder))
     return [folder, *folder.parents[:-1]][:_LEVELS_SEARCHED_UPWARD]
+
+
+def _in_any_case(path: Path) -> Path:
+    """As it is spelt on disk. Models that were made on Windows or macOS often differ in their capitals."""
+    if os.path.lexists(path) or len(path.parts) > _LONGEST_PATH or path.parent == path:
+        return path
+    folder = _in_any_case(path.parent)
+    names = [name for name in folder_entries(folder) if name.lower() == path.name.lower()]
+    return folder / (names[0] if len(names) == 1 else path.name)
 
 
 def _is_model(path: Path) -> bool:

@@ -130,3 +130,11 @@ def test_repeated_look_ups_list_no_folder_again_and_a_new_load_sees_new_files(ro
             packages.within(worlds(root)).resolve("model://crate/mesh.stl")
     config = put(root / "a/b/c/d/crate/model.config")
     assert Packages(worlds(root)).resolve_model("model://crate") == config.parent
+
+
+def test_a_path_may_differ_in_its_capitals_where_that_leaves_no_doubt(root):
+    mesh = put(worlds(root).parent / "models/lamp/Meshes/shade.DAE")
+    assert Packages(worlds(root)).resolve("model://lamp/meshes/Shade.dae") == mesh
+    put(mesh.with_name("SHADE.dae"))
+    with pytest.raises(SimBridgeError, match="was not found"):
+        Packages(worlds(root)).resolve("model://lamp/meshes/Shade.dae")

@@ -13,7 +13,7 @@ from sim_bridge.common.files import Place, read_bytes
 from sim_bridge.common.fuel_cache import FuelUri
 from sim_bridge.common.limits import MAX_EXPANDED_BYTES, MAX_EXPANDED_ELEMENTS, MAX_INCLUDE_DEPTH
 from sim_bridge.common.notes import Notes
-from sim_bridge.common.packages import Packages
+from sim_bridge.common.packages import NoPackageError, Packages
 from sim_bridge.common.settings import RobotSettings
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.stock import stock_model
@@ -28,6 +28,7 @@ _FILE_TAGS = {
     "filename": ("skin", "animation"),
 }
 """The tags that name a file, and inside which others they do."""
+_SOLID = ("mesh", "heightmap")
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,11 @@ class Document:
 @dataclass(frozen=True)
 class Missing:
     place: Place
-    cause: str
+    error: SimBridgeError
     is_needed: bool
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.error.cause if isinstance(self.error, NoPackageError) else self.error}"
 
 
 class Library:
@@ -76,7 +80,7 @@ class Library:
         self._by_file: dict[str, Document] = {}
         self._open: list[str] = [os.path.realpath(top.place.file)]
         self.missing: dict[str, Missing] = {}
-        """By URI: the models that were not found, and the files that Fuel's cache lacks."""
+        """By URI: the models and collision meshes that were not found, and the files that Fuel's cache lacks."""
         self.documents: list[Document] = []
         """Each after those that it includes."""
         self._read(top, packages)
@@ -86,7 +90,11 @@ class Library:
         if not any(each.is_needed for each in self.missing.values()):
             return
         lines = [f"{settings.description}: {len(self.missing)} of the things that it needs cannot be found:"]
-        lines += [f"  {each.place}: {each.cause}" for each in self.missing.values()]
+        lines += [f"  {each}" for each in self.missing.values()]
+        local = {uri: each.error for uri, each in self.missing.items() if not FuelUri.parse(uri)}
+        lines += [error.advice for error in local.values() if isinstance(error, NoPackageError)][:1]
+        if any(uri.startswith("model://") and isinstance(error, NoPackageError) for uri, error in local.items()):
+            lines.append("Gazebo Classic's stock models are in the repository osrf/gazebo_models.")
         if any(map(FuelUri.parse, self.missing)):
             words = [settings.description, *(f"--package-path={path}" for path in settings.package_paths)]
             words += [f"--xacro-arg={name}:={value}" for name, value in settings.xacro_args.items()]
@@ -117,7 +125,7 @@ class Library:
         try:
             found = packages.resolve_model(uri.text)
         except SimBridgeError as error:
-            found, cause = None, str(error)
+            found, cause = None, error
         if (stock := stock_model(uri.text)) and not (found and os.path.isfile(found / "model.config")):
             return self._read(Element.root(parse_xml(stock.encode(), uri.text), uri.text), packages)
         if found is None:
@@ -151,9 +159,11 @@ class Library:
             try:
                 path = (packages.resolve_model if element.parent.tag == "script" else packages.resolve)(uri)
             except SimBridgeError as error:
-                if FuelUri.parse(uri):
-                    is_needed = next(element.node.iterancestors("collision"), None) is not None
-                    self.missing.setdefault(uri, Missing(element.place, str(error), is_needed))
+                is_needed = element.parent.tag in _SOLID and bool(element.node.xpath("ancestor::collision"))
+                if is_needed and top.tag == "sdf":
+                    self.missing[uri] = Missing(element.place, error, is_needed)
+                elif FuelUri.parse(uri):
+                    self.missing.setdefault(uri, Missing(element.place, error, is_needed))
                 if "://" in uri:
                     continue
                 path = packages.folder / uri

@@ -36,6 +36,8 @@ class Scope:
 
     def _enter(self, member: Element) -> None:
         name = member.require("name")
+        if name == WORLD and member.tag == "joint":  # older files may name a joint so, and still mean the world
+            return
         other = self._members.setdefault(name, member)
         if other is not member and (member.tag != "joint" or other.tag == "joint"):
             raise member.place.error(f"{member.tag} '{name}' is already defined at {other.place}. Rename one.")

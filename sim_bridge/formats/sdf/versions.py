@@ -12,6 +12,9 @@ from sim_bridge.formats.xml_syntax import parse_xml
 
 OLDEST, NEWEST = (1, 4), (1, 12)
 NEWEST_NAME = "1.12"
+_CLASSICS_LAST = (1, 7)
+_NEGATIVE_MEANS = {"ode/mu": "1000", "ode/mu2": "1000", "sensor/update_rate": "0"}
+"""To Gazebo Classic, friction with no limit, and a sample at every step."""
 
 
 def model_file(path: Path) -> Path:
@@ -42,6 +45,10 @@ def upgrade(top: Element, notes: Notes) -> None:
         for tag in ("gravity", "magnetic_field"):
             if (old := world.first(f"physics/{tag}")) and not world.first(tag):
                 world.node.append(old.node)
+    if version <= _CLASSICS_LAST:
+        for path, meaning in _NEGATIVE_MEANS.items():
+            for node in top.node.xpath(f".//{path}[number() < 0]"):
+                node.text = meaning
     upgrade_frames(top, axes_are_the_models=version <= OLDEST)
 
 
