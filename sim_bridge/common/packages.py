@@ -90,8 +90,8 @@ class Packages:
                 tried[str(path)] = None
                 if found := next(filter(test, (path, Path(unquote(str(path))))), None):
                     return self._found.setdefault(key, found)
-        for test, path in itertools.product(tests, tried):
-            if test(found := _in_any_case(Path(unquote(path)))):
+        for test, spelt in itertools.product(tests, tried):
+            if test(found := _in_any_case(Path(unquote(spelt)))):
                 return self._found.setdefault(key, found)
         raise SimBridgeError(f"'{uri}' was not found. Looked for {', '.join(tried)}.")
 

@@ -31,13 +31,13 @@ def add_collisions(
 ) -> list[Solid]:
     """`up_L` is the direction against gravity for a link that never moves, and None for one that does."""
     added = []
+    link_rgba = next((each.material.rgba for each in link.visuals if each.material.rgba), GREY)
     for shape in link.collisions:
         try:
             forms = _forms(link, shape, assets, notes, up_L, decompose=decompose)
         except SimBridgeError as error:
             raise shape.place.error(f"the collision mesh of link '{link.name}' cannot be used: {error}") from None
-        coloured = (each.material.rgba for each in (shape, *link.visuals) if each.material.rgba)
-        look = {"group": HIDDEN_GROUP, "rgba": (*next(coloured, GREY)[:3], 1)}
+        look = {"group": HIDDEN_GROUP, "rgba": (*(shape.material.rgba or link_rgba)[:3], 1)}
         friction = next(each for each in (shape.surface.friction, link.friction, DEFAULT_FRICTION) if each is not None)
         X_BS = X_BL @ shape.pose
         for form in forms:
