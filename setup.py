@@ -1,6 +1,7 @@
 """The Python package, for pip and for colcon. package.xml has the same dependencies under their rosdep names."""
 
 import os
+import re
 from pathlib import Path
 
 from setuptools import find_packages, setup
@@ -58,7 +59,7 @@ def shared_files(*folders: str) -> list[tuple[str, list[str]]]:
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version=re.findall(r'__version__ = "(.*)"', REQUIREMENTS.with_name(NAME).joinpath("__init__.py").read_text())[0],
     description="A ROS 2 simulator on MuJoCo that runs a robot's URDF as it is, with no GPU",
     maintainer="Simbridge maintainers",
     maintainer_email="maintainers@users.noreply.simbridge.example",

@@ -1,48 +1,58 @@
 """Imports run downward only."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+from sim_bridge import plugin
+
 PACKAGE = Path(__file__).parents[1] / "sim_bridge"
-LAYERS = [
-    "__main__ __init__",
-    "cli",
-    "ros",
-    "batch viewer rviz report options",
-    "simulation",
-    "handles control",
-    "engine",
-    "sensors actuators",
-    "device",
-    "stage model",
-    "description",
-    "config raycast stepping meshes",
-    "yaml_file jit",
-    "settings notes topics",
-    "files",
-    "errors limits frames signals progress _cache",
-    "atomic",
-]
-HEIGHT = {name: -depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
+LAYERS = "app api ros control engine devices plugin model formats description physics render meshes common"
+HEIGHT = {name: -depth for depth, name in enumerate(["__main__", "__init__", *LAYERS.split()])}
 ROS_ROOTS = ("rclpy", "launch", "tf2", "rosidl")
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            package = path.relative_to(PACKAGE.parent).parts[: -node.level] if node.level else ()
+            module = node.module.split(".") if node.module else ()
+            yield from ([*package, *module, alias.name] for alias in node.names)
 
 
 def imports():
     for path in PACKAGE.rglob("*.py"):
         owner = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Import):
-                yield from ((owner, alias.name.split(".")) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                yield from ((owner, [*node.module.split("."), alias.name]) for alias in node.names)
+        yield from ((owner, name) for name in imports_of(path))
 
 
 def test_each_module_imports_only_from_lower_layers():
     edges = {(owner, name[1]) for owner, name in imports() if name[0] == "sim_bridge" and name[1] != owner}
     assert ("ros", "engine") in edges
     assert [(owner, other) for owner, other in edges if HEIGHT[other] >= HEIGHT[owner]] == []
+
+
+def test_architecture_page_lists_the_layers_in_that_order():
+    page = (PACKAGE.parent / "docs/architecture.md").read_text()
+    assert re.findall(r"^\| `(\w+)/`", page, re.MULTILINE) == LAYERS.split()
+
+
+def test_devices_use_only_the_plugin_interface_and_their_own_folder():
+    public = {("sim_bridge", "plugin", name) for name in plugin.__all__}
+    for path in (PACKAGE / "devices").rglob("*.py"):
+        own = ("sim_bridge", "devices", path.relative_to(PACKAGE / "devices").parts[0])
+        names = {tuple(name) for name in imports_of(path) if name[0] == "sim_bridge"}
+        assert {name for name in names if name[:3] != own} <= public, path
+
+
+def test_engine_loop_readers_and_node_name_no_device():
+    """The API has handles for some, and a stock controller can stand in for the differential drive."""
+    owners = {owner for owner, name in imports() if name[:2] == ["sim_bridge", "devices"] and len(name) > 2}
+    assert owners == {"api", "control", "devices"}
 
 
 def test_only_the_node_imports_ros():

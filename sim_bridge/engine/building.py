@@ -36,7 +36,7 @@ def build_instances(
     built: list[Instance] = []
     for request in requests:
         settings = request.settings
-        description, notes = request.loaded or _read(request)
+        description, notes = request.loaded or read_request(request)
         name = given.get(id(request)) or _claim(request, description.name, names)
         if settings.namespace is not None:
             namespace = _cleaned(settings.namespace)
@@ -66,7 +66,7 @@ def build_instances(
     return built
 
 
-def _read(request: Request) -> tuple[Description, Notes]:
+def read_request(request: Request) -> tuple[Description, Notes]:
     notes = Notes()
     return load(request, notes, CATALOG), notes
 

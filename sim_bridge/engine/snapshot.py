@@ -10,13 +10,15 @@ import numpy as np
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.settings import JointSettings, RobotSettings, rebased
+from sim_bridge.description.robot import Description
 from sim_bridge.engine import snapshot_file
-from sim_bridge.engine.building import build_instances
+from sim_bridge.engine.building import build_instances, read_request
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.first_layout import first_layout
 from sim_bridge.engine.instance import Instance
 from sim_bridge.engine.snapshot_file import Header, SavedRobot
 from sim_bridge.engine.state_layout import Layout, Translation
+from sim_bridge.formats.ros2_control import without_added_blocks
 from sim_bridge.formats.source import Request
 from sim_bridge.plugin import Device, Sensor
 
@@ -143,30 +145,37 @@ def _check_same_world(engine: Engine, header: Header, place: Place) -> None:
 
 def _cast(engine: Engine, header: Header, place: Place) -> list[Instance]:
     """The snapshot's robots in its order: those already present where they are the same, else new ones."""
+    if len({saved.name for saved in header.robots}) < len(header.robots):
+        raise place.error("it is damaged: two robots have one name.")
+    found, requests = {}, []
+    for saved in header.robots:
+        label = f"{place} (robot '{saved.name}')"
+        given = {"description": label, "name": saved.name, "namespace": saved.namespace, "xacro_args": {}}
+        settings = saved.settings.model_copy(update=given)
+        request = Request(settings, lambda _: place, saved.urdf, saved.folder, allow_xacro=False)
+        present = engine.instances.get(saved.name)
+        if present and _is_same_robot(present, request):
+            found[saved.name] = present
+        else:
+            requests.append(replace(request, is_resident=saved.is_resident))
+    found |= {each.name: each for each in build_instances(requests, [*found.values()], engine.run, engine.world)}
+    return [found[saved.name] for saved in header.robots]
+
+
+def _is_same_robot(present: Instance, saved: Request) -> bool:
+    """Reading the saved text again adds the interfaces of plugins that its release did not simulate."""
 
     def structure(settings: RobotSettings) -> dict[str, object]:
         files = {name: getattr(settings, name) is None for name in ("controllers", "bridge_config")}
         return settings.model_dump(exclude=_NOT_STRUCTURAL) | files
 
-    if len({saved.name for saved in header.robots}) < len(header.robots):
-        raise place.error("it is damaged: two robots have one name.")
-    found, requests = {}, []
-    for saved in header.robots:
-        present = engine.instances.get(saved.name)
-        if (
-            present
-            and (present.description.text, present.namespace) == (saved.urdf, saved.namespace)
-            and structure(present.settings) == structure(saved.settings)
-        ):
-            found[saved.name] = present
-            continue
-        label = f"{place} (robot '{saved.name}')"
-        given = {"description": label, "name": saved.name, "namespace": saved.namespace, "xacro_args": {}}
-        settings = saved.settings.model_copy(update=given)
-        request = Request(settings, lambda _: place, saved.urdf, saved.folder, allow_xacro=False)
-        requests.append(replace(request, is_resident=saved.is_resident))
-    found |= {each.name: each for each in build_instances(requests, [*found.values()], engine.run, engine.world)}
-    return [found[saved.name] for saved in header.robots]
+    def contents(description: Description) -> tuple[str, set[tuple[str, str]]]:
+        commands = {(joint.name, each) for joint in description.components("joint") for each in joint.commands}
+        return without_added_blocks(description.text), commands
+
+    if present.namespace != saved.settings.namespace or structure(present.settings) != structure(saved.settings):
+        return False
+    return present.description.text == saved.text or contents(present.description) == contents(read_request(saved)[0])
 
 
 def _check_physics(layout: Layout, worlds_shares: dict[str, int], arrays: dict[str, np.ndarray], place: Place) -> None:

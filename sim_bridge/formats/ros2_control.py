@@ -1,5 +1,6 @@
 """`<ros2_control>` blocks: which interfaces each joint, sensor and GPIO has."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -72,6 +73,11 @@ def add_block(
             for interface in names:
                 etree.SubElement(joint, tag, name=interface)
     return [*blocks, ControlBlock(ADDED_BLOCK, {}, tuple(components))]
+
+
+def without_added_blocks(text: str) -> str:
+    """A description's text, before `add_block`."""
+    return re.sub(f'<ros2_control name="{ADDED_BLOCK}".*?</ros2_control>', "", text)
 
 
 def _parameters(element: Element, path: str = "param") -> dict[str, str]:

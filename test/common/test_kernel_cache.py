@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numba
 import numpy as np
@@ -53,11 +54,31 @@ def test_kernel_is_loaded_until_its_file_changes(folder):
 
 
 def test_edit_to_a_callee_in_the_folder_is_noticed(folder):
-    callee = "from sim_bridge.jit import inline\n@inline\ndef factor():\n    return {}\n"
+    callee = "from sim_bridge.common.jit import inline\n@inline\ndef factor():\n    return {}\n"
     (folder / "small.py").write_text("from extra import factor" + MODULE.replace("3", "factor()"))
     for factor in (3, 4):
         (folder / "extra.py").write_text(callee.format(factor))
         assert call(folder) == f"{2 * factor} compiled"
+
+
+def test_another_version_of_mujoco_compiles_again(folder):
+    call(folder)
+    other = "import mujoco; mujoco.__version__ += '1'; " + CALL.format(2)
+    assert [finish(start(folder, other)) for _ in range(2)] == ["6 compiled", "6 loaded"]
+
+
+def test_numba_outside_the_required_range_is_named_with_the_way_out(folder):
+    code = """
+import numba, sim_bridge
+numba.version_info = numba.version_info._replace(short=(9, 0))
+try:
+    sim_bridge.Simulation
+except sim_bridge.SimBridgeError as error:
+    print(error)
+"""
+    requirements = (Path(__file__).parents[2] / "requirements.txt").read_text().split()
+    (required,) = (each for each in requirements if each.startswith("numba"))
+    assert finish(start(folder, code)).endswith(f"pip install '{required}'")
 
 
 def test_users_cache_serves_where_the_package_cannot_be_written(folder):

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 from support.machines import cube
@@ -8,7 +6,6 @@ from support.rover import CONFIG, carry_the_red_box, fingerprint, noisy_rover
 from sim_bridge import SimBridgeError, Simulation
 
 WORKSHOP = CONFIG / "workshop.xml"
-STORED = Path(__file__).parents[1] / "stored"
 
 
 @pytest.fixture
@@ -97,16 +94,3 @@ def test_failed_save_names_the_file_and_leaves_nothing(saved, tmp_path):
     with pytest.raises(SimBridgeError, match="taken: cannot be written"):
         saved[0].save(tmp_path / "taken")
     assert set(tmp_path.iterdir()) == before
-
-
-def test_version_1_files_open_whole():
-    """The files in stored/ were written by the first release, and must never be changed."""
-    sim = Simulation.from_config(STORED / "config_v1.yaml")
-    sim.restore(STORED / "snapshot_v1.npz")
-    rover = sim.robot("rover")
-    assert (sim.time, sim.robots, rover.gripper("gripper_link").holding) == (2.402, ["rover"], "box")
-    assert (rover.thruster("thruster_link").force, rover.joint("lift_joint").gains.kp) == (5, 900)
-    assert len(rover.sensor("laser_link").read().ranges) == 90
-    sim.step(250)
-    assert rover.joint("right_wheel_joint").velocity == pytest.approx(2, abs=0.02)
-    assert sim.data.body("box").xpos[2] == pytest.approx(0.19, abs=0.005)

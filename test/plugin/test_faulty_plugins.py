@@ -1,16 +1,15 @@
 """A plugin that fails is named, and harms no robot that does not use it."""
 
-import itertools
 import os
 import sys
 
 import pytest
 from support.machines import cube
+from support.plugins import offer_plugin
 from support.urdf import actuator, box, link, sensor, write_robot
 
 from sim_bridge import Batch, PluginError, Simulation
 
-_NUMBERS = itertools.count()
 HEAD = """
 from sim_bridge.plugin import *
 
@@ -37,22 +36,16 @@ class Faulty({base}):
     {more}
 """
 KERNEL = 'self.add_kernel(StepKernel(state=[("x", "f8")], force={}))'
-NAMED = r"robot\d+.urdf:3: .*faulty.* from the package bad-devices\d+"
+NAMED = r"robot\d+.urdf:3: .*faulty.* from the package devices-\d+"
 
 
 @pytest.fixture
 def offer(tmp_path, monkeypatch):
-    """Puts a distribution on the path, whose entry point `faulty` leads to the text given."""
+    """Gives a robot that has a faulty device."""
 
     def add(constructor="pass", *, more="", base="Device", text=None, name="faulty"):
-        number = next(_NUMBERS)
-        folder = tmp_path / f"site{number}"
-        (info := folder / f"bad_devices{number}-1.dist-info").mkdir(parents=True)
-        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: bad-devices{number}\nVersion: 1\n")
-        (info / "entry_points.txt").write_text(f"[sim_bridge.devices]\n{name} = bad{number}:Faulty\n")
-        (folder / f"bad{number}.py").write_text(text or HEAD.format(base=base, constructor=constructor, more=more))
-        monkeypatch.syspath_prepend(folder)
-        monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+        text = text or HEAD.format(base=base, constructor=constructor, more=more)
+        offer_plugin(tmp_path, monkeypatch, text, **{name: "Faulty"})
         tag = sensor(name, "b") if base == "Sensor" else actuator(name, "b")
         return write_robot(tmp_path, link("b", box(), mass=1), tag)
 
@@ -75,11 +68,14 @@ def assert_unharmed(sim):
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ({"text": "import absent_module"}, r"cannot be imported: ModuleNotFoundError: .*absent_module.*bad\d+.py:1"),
+        (
+            {"text": "import absent_module"},
+            r"cannot be imported: ModuleNotFound.*absent_module.*offered\d+.py:1",
+        ),
         ({"text": "def ("}, "cannot be imported: SyntaxError"),
         ({"text": "raise SystemExit(3)"}, "cannot be imported: SystemExit"),
         ({"text": "Faulty = 3"}, "should be a sim_bridge.plugin.Device"),
-        ({"constructor": "explode()"}, r"raised RuntimeError: boom \(.*bad\d+.py:5\)"),
+        ({"constructor": "explode()"}, r"raised RuntimeError: boom \(.*offered\d+.py:5\)"),
         ({"constructor": KERNEL.format("uncompilable")}, "raised TypingError"),
         ({"more": "bind = explode"}, "raised RuntimeError: boom"),
         ({"more": "reset = explode"}, "raised RuntimeError: boom"),
@@ -127,7 +123,7 @@ def test_kernel_that_raises_in_a_batch_is_named(offer):
 
 def test_two_packages_with_one_name_are_both_named(offer, sim):
     offer()
-    with pytest.raises(PluginError, match=r"bad-devices\d+, is offered by bad-devices\d+ too"):
+    with pytest.raises(PluginError, match=r"devices-\d+, is offered by devices-\d+ too"):
         sim.spawn(offer())
 
 
@@ -155,6 +151,6 @@ def test_node_runs_on_and_names_it_in_its_diagnostics(offer, graph, base, constr
         graph.listen("/out", "std_msgs/Bool")
     elif "/in" in constructor:
         graph.publish("/in", "std_msgs/Bool", data=True)
-    graph.wait(lambda: any("bad-devices" in status.message for each in reports for status in each.status))
+    graph.wait(lambda: any("from the package devices-" in status.message for each in reports for status in each.status))
     graph.pass_time(graph.listen("/robot/ground_truth", "nav_msgs/Odometry"), 0.3)
     assert node.output.count("is switched off until a reset") == 1
