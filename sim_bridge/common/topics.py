@@ -1,13 +1,30 @@
 """ROS names, worked out without ROS so that `check` can list them."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from sim_bridge.common.files import Place
 
 LONGEST_TOPIC = 247
 """Characters, as the ROS middleware interface allows."""
+
+CONVERSIONS = {
+    "geometry_msgs/Twist": ("geometry_msgs/TwistStamped",),
+    "geometry_msgs/WrenchStamped": ("geometry_msgs/Wrench",),
+    "tf2_msgs/TFMessage": tuple(
+        f"geometry_msgs/{name}" for name in ("PoseArray", "Pose", "PoseStamped", "Transform", "TransformStamped")
+    ),
+}
+"""The types that a topic may have in place of its device's own: ros_gz_bridge pairs them with one Gazebo message."""
+
+
+class Qos(NamedTuple):
+    """With no depth, the usual one for the type."""
+
+    depth: int | None = None
+    is_best_effort: bool = False
+    is_latched: bool = False
 
 
 @dataclass(frozen=True)
@@ -20,6 +37,20 @@ class Topic:
     owner: str
     place: Place
     rate_hz: float | None = None
+    frame: str | None = None
+    """Replaces the frame in its messages' header."""
+    qos: Qos = field(default_factory=Qos)
+    made_as: str | None = None
+
+    @property
+    def own_type(self) -> str:
+        """The type that its device makes or takes."""
+        return self.made_as or self.type
+
+
+def role_of(key: str) -> str:
+    """For a key of `Device.topics`. A role that has several topics has the keys `main`, `main+` and so on."""
+    return key.rstrip("+")
 
 
 def token(text: str) -> str:

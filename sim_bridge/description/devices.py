@@ -1,7 +1,7 @@
 """A device as a description declares it."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sim_bridge.common.errors import suggest
@@ -20,6 +20,8 @@ class DeviceTag:
     raw: Raw
     name: str | None = None
     """A device that has one, as Gazebo's do, has its topics in the robot's namespace, not under its link's prefix."""
+    further_topics: dict[str, str] = field(default_factory=dict)
+    """A second name for some of the topics that its settings name."""
 
     def settings(self, model: type[S], notes: Notes) -> S:
         """A bad value is an error, and an unknown tag a warning."""

@@ -13,11 +13,17 @@ from sim_bridge.plugin import (
     Measurement,
     Mount,
     NonNegativePerAxis,
+    PerAxis,
+    Pose,
     Sample,
     Sensor,
     SensorSettings,
     Template,
     add_wrench_sensors,
+)
+
+_HANDLED = (
+    "force_torque/frame force_torque/measure_direction */noise/type */noise/mean */noise/stddev */noise/bias_mean"
 )
 
 
@@ -30,6 +36,10 @@ class ForceTorqueSettings(SensorSettings):
     """Standard deviation, in N."""
     torque_noise: NonNegativePerAxis = (0, 0, 0)
     """Standard deviation, in N·m."""
+    force_bias: PerAxis = (0, 0, 0)
+    """A constant error, in N."""
+    torque_bias: PerAxis = (0, 0, 0)
+    """A constant error, in N·m."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,16 +62,18 @@ class ForceTorque(Sensor):
 
     @classmethod
     def from_gazebo_sensor(cls, sensor: GazeboSensor) -> Iterator[DeviceTag]:
+        sensor.account_for(_HANDLED, {"*/noise/*_*": "0", "*/noise/precision": "0"})
         values: dict[str, Any] = {"measure_direction": sensor.value("force_torque/measure_direction")}
         for quantity in ("force", "torque"):
-            paths = (f"force_torque/{quantity}/{axis}/noise/stddev" for axis in "xyz")
-            values[f"{quantity}_noise"] = [sensor.value(path, default="0") for path in paths]
+            found = (sensor.element.first(f"force_torque/{quantity}/{axis}/noise") for axis in "xyz")
+            axes = [sensor.noise(each, default_type="none") for each in found]
+            values[f"{quantity}_noise"] = [axis.stddev for axis in axes]
+            values[f"{quantity}_bias"] = [axis.mean + axis.bias_mean for axis in axes]
         frame = sensor.element.text_of("force_torque/frame", default="child")
         if frame == "parent":
             sensor.not_simulated(" reads in the child's frame; its parent frame")
-        if frame != "sensor":
-            sensor.pose = (0, 0, 0, 0, 0, 0)
-        yield sensor.tag("force_torque", topic=sensor.topic("wrench", "force_torque"), **values)
+        sensor.X_LS = Pose(sensor.X_LH.position, sensor.X_LS.rotation if frame == "sensor" else np.eye(3))
+        yield sensor.tag("force_torque", topic=sensor.topic("wrench", "force_torque", "forcetorque"), **values)
 
     def __init__(self, mount: Mount) -> None:
         super().__init__(mount)
@@ -71,6 +83,7 @@ class ForceTorque(Sensor):
         add_wrench_sensors(self.robot.spec, self.label)
         self._sign = -1.0 if self.settings.measure_direction == "child_to_parent" else 1.0
         self._deviations = np.array([*self.settings.force_noise, *self.settings.torque_noise])
+        self._biases = np.array([*self.settings.force_bias, *self.settings.torque_bias])
 
     def sources(self) -> list[Array]:
         return [self.scene.data.sensor(self.scoped(part)).data for part in ("/force", "/torque")]
@@ -80,6 +93,8 @@ class ForceTorque(Sensor):
 
     def measure(self, sample: Sample, *, ideal: bool) -> WrenchReading:
         wrench = self._sign * sample.values
+        if not ideal:
+            wrench += self._biases
         if not ideal and self._deviations.any():
             wrench += self._deviations * self.noise(sample.number, (6,))
         return WrenchReading(sample.time_ns / 1e9, wrench[:3], wrench[3:])

@@ -11,6 +11,7 @@ from sim_bridge.common.errors import NameTakenError
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.settings import RunSettings
 from sim_bridge.description.robot import Description
+from sim_bridge.engine.bridging import note_unmatched
 from sim_bridge.engine.catalog import CATALOG
 from sim_bridge.engine.instance import Instance, is_object
 from sim_bridge.engine.servos import Servo
@@ -63,12 +64,24 @@ def build_instances(
         instance = Instance(request, context, blueprint, servos)
         _yield_shared_topics(instance, taken)
         built.append(instance)
+    _note_unmatched_entries(built, present, run)
     return built
 
 
 def read_request(request: Request) -> tuple[Description, Notes]:
     notes = Notes()
     return load(request, notes, CATALOG), notes
+
+
+def _note_unmatched_entries(built: Sequence[Instance], present: Sequence[Instance], run: RunSettings) -> None:
+    """Once for each bridge file. The world's own models leave that to the robots, if any are to come."""
+    told = {each.bridging.file for each in present if each.bridging.is_told}
+    for instance in built:
+        file = instance.bridging.file
+        if file and file not in told and not (instance.context.is_resident and run.robots):
+            told.add(file)
+            instance.bridging.is_told = True
+            note_unmatched([each.bridging for each in (*present, *built) if each.bridging.file == file], instance.notes)
 
 
 def _claim(request: Request, wanted: str, names: dict[str, str]) -> str:

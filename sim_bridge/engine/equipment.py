@@ -11,6 +11,7 @@ from sim_bridge.plugin import Device, Sensor
 from sim_bridge.plugin.mount import Frame, RobotContext
 
 _CAMERA_TYPES = ("sensor_msgs/Image", "sensor_msgs/CameraInfo")
+_TF = "tf2_msgs/TFMessage"
 
 
 def build_devices(robot: RobotContext) -> list[Device]:
@@ -71,7 +72,7 @@ def distinct_frames(devices: list[Device]) -> list[Frame]:
 
 
 def check_topics(topics: list[Topic], devices: list[Device]) -> None:
-    """Two publishers may not share a name. Listeners may, if they take the same type.
+    """Two publishers may not share a name, but for TF. Listeners may, if they take the same type.
 
     The colour and depth of one Gazebo sensor share their CameraInfo, which only the first then publishes.
     """
@@ -80,11 +81,13 @@ def check_topics(topics: list[Topic], devices: list[Device]) -> None:
     for topic in topics:
         first = seen.setdefault(topic.name, topic)
         device, role = owners.get(id(topic), (None, ""))
-        is_shared = first.direction == "subscribe" and role.startswith("further_") and first.type == topic.type
+        is_gazebos = device is not None and device.tag.name is not None
+        listens = topic.direction == "subscribe" and (is_gazebos or role.startswith("further_"))
+        is_shared = (first.direction, first.type) == (topic.direction, topic.type) and (listens or topic.type == _TF)
         if first is topic or is_shared:
             continue
-        if device and device.tag.name is not None:
-            if (first.place, first.type) != (topic.place, topic.type):
+        if device and is_gazebos:
+            if first.place != topic.place or (first.type != topic.type and first.owner != topic.owner):
                 text = f"{topic.owner} does not publish {topic.name}, which {first.owner} already has."
                 device.robot.notes.add("warning", topic.place, text)
             del device.topics[role]

@@ -11,6 +11,7 @@ from sim_bridge.common.settings import JointSettings, RobotSettings
 from sim_bridge.common.topics import Topic
 from sim_bridge.description.robot import Description
 from sim_bridge.engine import equipment
+from sim_bridge.engine.bridging import Bridging
 from sim_bridge.engine.servos import Servo
 from sim_bridge.formats.source import Request
 from sim_bridge.model.blueprint import Blueprint
@@ -44,6 +45,7 @@ class Instance:
             servo.tune(self.overrides[name])
         self.limp_joints = _limp_joints(self.description, self.servos)
         self.devices = equipment.build_devices(context)
+        self.bridging = Bridging(context, self.devices)
         self.control_sensors = equipment.control_sensors(context, self.devices) if self.settings.controllers else {}
         self.frames = equipment.distinct_frames(self.devices)
         self.host: Any = None

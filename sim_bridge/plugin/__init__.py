@@ -27,7 +27,7 @@ from sim_bridge.common.validation import (
 from sim_bridge.common.yaml_file import read_yaml
 from sim_bridge.description.devices import DeviceTag
 from sim_bridge.formats.gazebo.plugins import GazeboPlugin
-from sim_bridge.formats.gazebo.sensors import GazeboSensor
+from sim_bridge.formats.gazebo.sensors import GazeboSensor, Noise
 from sim_bridge.model.contacts import make_rigid
 from sim_bridge.physics.forces import add_force, add_wrench, velocity_at
 from sim_bridge.physics.joints import cap_effort, command_joint, impose_velocity, is_lent, joint_state
@@ -60,6 +60,7 @@ __all__ = [
     "Lens",
     "Measurement",
     "Mount",
+    "Noise",
     "NonNegative",
     "NonNegativePerAxis",
     "Number",

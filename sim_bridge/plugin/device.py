@@ -4,6 +4,7 @@ Members that start with an underscore are the engine's side of a device, and no 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 import mujoco
@@ -24,7 +25,7 @@ from sim_bridge.physics import forces, schedule
 from sim_bridge.physics.native import Record
 from sim_bridge.physics.parts import Part, StepKernel
 from sim_bridge.plugin.messages import Fields, StateOutlet, Template
-from sim_bridge.plugin.mount import Frame, Mount
+from sim_bridge.plugin.mount import Frame, Mount, OdometryFrames
 from sim_bridge.plugin.scene import Scene
 
 
@@ -72,7 +73,7 @@ class Device:
         self.topics: dict[str, Topic] = {}
         """By role."""
         self.frames: list[Frame] = []
-        self._odometry_frames: tuple[str, str] | None = None
+        self._odometry: OdometryFrames | None = None
         self._key = self._stream(mount.robot.seed)
         self._parts: list[Part] = []
         self._timers: list[tuple[Record, Callable[[], None]]] = []
@@ -152,19 +153,26 @@ class Device:
         self,
         name: str,
         message: str,
-        content: Callable[[], Fields] | Template,
+        content: Callable[[], Fields | None] | Template,
         *,
         rate_hz: float,
         version: Callable[[], object] | None = None,
         latched: bool = False,
+        shown_as: str | None = None,
     ) -> str:
-        """Publishes the present state at a rate, and returns the topic's full name.
+        """Publishes the present state at a rate, or for 0 every step, and returns the topic's full name.
 
         With `version`, only when that gives another value. It is then also asked after commands and when Python wakes.
+        A content of None is not published. `shown_as` is another type that ros_gz_bridge gives the same message.
         """
+        step_hz = 1e9 / self.robot.step_ns
+        rate_hz = min(rate_hz, step_hz) if rate_hz > 0 else step_hz
         role = f"state{len(self._state_outlets) or ''}"
         self._state_outlets[role] = StateOutlet(content, rate_hz, version, latched)
-        return self._add_topic(role, name, message, None if version else rate_hz, "publish")
+        full_name = self._add_topic(role, name, message, None if version else rate_hz, "publish")
+        if shown_as:
+            self.topics[role] = replace(self.topics[role], type=shown_as, made_as=message)
+        return full_name
 
     # For use at any time.
 
@@ -235,8 +243,14 @@ class Device:
     def _add_topic(
         self, role: str, name: str, message: str, rate_hz: float | None, direction: Literal["publish", "subscribe"]
     ) -> str:
-        self.topics[role] = Topic(self.topic_name(name), message, direction, str(self), self.tag.place, rate_hz)
+        for each in filter(None, (name, self.tag.further_topics.get(name))):
+            self._offer(role, Topic(self.topic_name(each), message, direction, str(self), self.tag.place, rate_hz))
         return self.topics[role].name
+
+    def _offer(self, role: str, topic: Topic) -> None:
+        while role in self.topics:
+            role += "+"
+        self.topics[role] = topic
 
     def _enter(self, scene: Scene) -> None:
         self.scene = scene

@@ -36,7 +36,7 @@ class Template:
 class StateOutlet:
     """What `Device.publish_state` was given."""
 
-    content: Callable[[], Fields] | Template
+    content: Callable[[], Fields | None] | Template
     rate_hz: float
     version: Callable[[], object] | None
     is_latched: bool

@@ -87,8 +87,17 @@ class Mount:
 
 
 @dataclass(frozen=True)
+class OdometryFrames:
+    """The child C of a device's odometry, and its pose in the device's link."""
+
+    child: str
+    X_LC: Pose
+    is_drive: bool
+
+
+@dataclass(frozen=True)
 class Frame:
-    """A TF frame that is no link of the robot."""
+    """A TF frame that a sensor adds. One that has the name of a link is where TF shows that link."""
 
     name: str
     link: str

@@ -1,5 +1,6 @@
 """One compiled world: what devices bind to."""
 
+import functools
 import itertools
 
 import mujoco
@@ -7,6 +8,7 @@ import numpy as np
 
 from sim_bridge.common.errors import PhysicsError
 from sim_bridge.common.frames import Array
+from sim_bridge.model.scenery import owners
 from sim_bridge.physics import loop
 from sim_bridge.physics.stepper import Stepper
 from sim_bridge.render.posing import configuration_arrays
@@ -49,6 +51,14 @@ class Scene:
             f"MuJoCo failed at {self.time_ns / 1e9:.3f} s: {self.stepper.trap.message}. "
             "The state is that of the last good step."
         )
+
+    def owner_of(self, geom: int) -> int:
+        """The body that a geom belongs to. For scenery, that is its static model's."""
+        return int(self._owners[geom])
+
+    @functools.cached_property
+    def _owners(self) -> np.ndarray:
+        return owners(self.model)
 
     def twist(self, body: int, *, local: bool, at: Array | None = None) -> Array:
         """The angular velocity of a body, then a linear one, in the world's axes or its own.

@@ -102,6 +102,9 @@ class Sensor(Device, ABC):
         self._sample: Sample | None = None
         self._readings: dict[bool, Any] = {}
         step_hz = 1e9 / self.robot.step_ns
+        if default_hz and self.tag.name is not None and not self.settings.update_rate:
+            self.note("warning", f"{self} has no <update_rate>, so as in Gazebo it samples every step, which is slow.")
+            default_hz = None
         wanted_hz = self.settings.update_rate or default_hz or step_hz
         if wanted_hz > step_hz * (1 + 1e-9):
             self.note("warning", f"{self} asks for {wanted_hz:g} Hz, and gets one sample a step: {step_hz:g} Hz.")
@@ -112,21 +115,32 @@ class Sensor(Device, ABC):
         """X_LS, as its `<pose>` says."""
         return Pose.from_rpy(self.settings.pose[:3], self.settings.pose[3:])
 
-    def place(self, X_LS: Pose, default_frame: str | None = None) -> None:
-        """Adds a site at the sensor's frame S, and a TF frame unless a link already is that frame."""
+    def place(self, X_LS: Pose, default_frame: str | None = None, *, X_SF: Pose | None = None) -> Pose:
+        """Adds a site at the sensor's frame S, and a TF frame F unless a link already is that frame.
+
+        F is meant to be at X_SF, by default at S. Returns where TF really has it.
+        """
         self.add_site(X_LS)
-        description, link = self.robot.description, self.link
-        self.frame_id = (self.settings.frame_id or default_frame or link).strip("/") or link
+        description, link, X_SF = self.robot.description, self.link, X_SF or Pose()
+        name = (self.settings.frame_id or default_frame or link).strip("/") or link
+        self.frame_id = name if self.tag.name is None else self.robot.gazebo_frame(name)
         if self.frame_id not in description.links:
-            self.frames.append(Frame(self.frame_id, link, X_LS))
-            return
-        (anchor, X_AL), (its_anchor, X_AF) = description.anchor(link), description.anchor(self.frame_id)
-        if anchor == its_anchor and X_AF.is_near(X_AL @ X_LS):
-            return
-        text = f"{self} names the frame '{self.frame_id}', but that link is not where the sensor is, or not turned so."
-        if self.tag.name is None and self.frame_id != link:
+            self.frames.append(Frame(self.frame_id, link, X_LS @ X_SF))
+            return X_SF
+        (anchor, X_AL), (its_anchor, X_AF) = description.anchor(link), description.anchor(name)
+        X_AS = X_AL @ X_LS
+        if anchor == its_anchor and X_AF.is_near(X_AS @ X_SF):
+            return X_SF
+        is_leaf = name != its_anchor and all(joint.parent != name for joint in description.joints.values())
+        if anchor == its_anchor and is_leaf and description.has_gazebo_names:
+            parent = description.above[name].parent
+            self.frames.append(Frame(name, parent, description.anchor(parent)[1].inverse() @ X_AS @ X_SF))
+            return X_SF
+        text = f"{self} names the frame '{name}', but that link is not where the sensor is, or not turned so."
+        if self.tag.name is None and name != link:
             raise self.tag.place.error(f"{text} Give it a <frame_id> that no link has.")
         self.note("warning", f"{text} A <frame_id> that no link has would be exact.")
+        return X_AS.inverse() @ X_AF if anchor == its_anchor else X_SF
 
     def publish(self, name: str, message: str, content: Callable[[Any], Fields] | Template, *, role: str = "") -> str:
         """Publishes every sample, and returns the topic's full name. `content` gives a reading's fields."""

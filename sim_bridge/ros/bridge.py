@@ -64,6 +64,8 @@ class Bridge:
     def tend(self, *, is_paused: bool) -> bool:
         """Looks for subscribers and for failures. Returns whether controllers are still being started."""
         robots, time_ns = self.robots.values(), self.engine.time_ns
+        for robot in robots:
+            robot.look_for_state_publisher()
         self._watched = [sensor for sensor in self.sensors if sensor.look_for_subscribers()]
         self._watched += [state for robot in robots for state in robot.states]
         self._markers.publish_scenery()

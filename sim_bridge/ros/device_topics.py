@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from sim_bridge.common.errors import SimBridgeError
-from sim_bridge.common.notes import warn_throttled
+from sim_bridge.common.notes import log, warn_throttled
+from sim_bridge.common.topics import role_of
 from sim_bridge.engine.containment import describe
 from sim_bridge.plugin import Device, Template
-from sim_bridge.ros.encoders import encoder
+from sim_bridge.ros.encoders import encoder, topic_class
 from sim_bridge.ros.endpoints import Endpoints
+from sim_bridge.ros.standalone import ensure_optional
 
 
 def survive(device: Device, error: Exception) -> None:
@@ -33,6 +35,18 @@ def refusing(device: Device) -> Iterator[None]:
         raise device._blame(f"has a message that cannot be made: {describe(error)}") from error
 
 
+def drop_unavailable(device: Device) -> None:
+    """A robot can run without Gazebo's own message types. Those of its topics that need one are left out."""
+    for key, topic in list(device.topics.items()):
+        if topic.type.startswith("ros_gz_interfaces/"):
+            try:
+                ensure_optional("ros_gz_interfaces")
+                topic_class(topic)
+            except SimBridgeError as error:
+                log.warning("%s So there is no %s.", error, topic.name)
+                del device.topics[key]
+
+
 def subscribe(device: Device, endpoints: Endpoints, after_each: Callable[[], None]) -> None:
     """To all of its commands."""
 
@@ -46,19 +60,19 @@ def subscribe(device: Device, endpoints: Endpoints, after_each: Callable[[], Non
 
         return receive
 
-    for role, callback in device._listeners.items():
-        if role in device.topics:
-            endpoints.subscribe_to(device.topics[role], receiver(callback))
+    for key, topic in device.topics.items():
+        if callback := device._listeners.get(role_of(key)):
+            endpoints.subscribe_to(topic, receiver(callback))
 
 
 class StateTopic:
     """One that `Device.publish_state` declared."""
 
-    def __init__(self, device: Device, role: str, frame: str, endpoints: Endpoints) -> None:
+    def __init__(self, device: Device, key: str, frame: str, endpoints: Endpoints) -> None:
         self._device = device
-        self._outlet = outlet = device._state_outlets[role]
-        self._publisher = endpoints.publisher_for(device.topics[role], latched=outlet.is_latched)
-        self._encode = encoder(device.topics[role], outlet.content, frame)
+        self._outlet = outlet = device._state_outlets[role_of(key)]
+        self._publisher = endpoints.publisher_for(device.topics[key], latched=outlet.is_latched)
+        self._encode = encoder(device.topics[key], outlet.content, frame)
         self._content = outlet.content.numbers if isinstance(outlet.content, Template) else outlet.content
         self._published: object = object()
         self.is_versioned = outlet.version is not None
@@ -70,6 +84,7 @@ class StateTopic:
                 if (version := self._outlet.version()) == self._published:
                     return
                 self._published = version
-            self._publisher.publish(self._encode(self._device.scene.time_ns, self._content()))
+            if (content := self._content()) is not None:
+                self._publisher.publish(self._encode(self._device.scene.time_ns, content))
         except Exception as error:
             survive(self._device, error)

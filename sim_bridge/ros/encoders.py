@@ -39,12 +39,19 @@ def topic_class(topic: Topic) -> Any:
 
 def encoder(topic: Topic, content: object, frame: str, *, is_shared: bool = False) -> Encoder:
     """A shared one may run on several threads at once."""
-    kind = topic_class(topic)
+    kind = message_class(topic.made_as) if topic.made_as else topic_class(topic)
+    frame = topic.frame or frame
+
+    def framed(fields: Fields) -> Fields:
+        return {key: value for key, value in fields.items() if key != "header"} if topic.frame else fields
+
     if not isinstance(content, Template):
         if kind is Bool:
             return lambda _, fields: _BOOLS[bool(fields["data"])]
-        return lambda time_ns, fields: _encode(kind, fields, time_ns, frame)
-    stencil = Stencil(content.count, lambda time_ns, numbers: _filled(kind(), content.fields(numbers), time_ns, frame))
+        return lambda time_ns, fields: _encode(kind, framed(fields), time_ns, frame)
+    stencil = Stencil(
+        content.count, lambda time_ns, numbers: _filled(kind(), framed(content.fields(numbers)), time_ns, frame)
+    )
     lock = threading.Lock()
 
     def fill_in_turn(time_ns: int, numbers: Any) -> bytes:

@@ -5,11 +5,12 @@ from typing import Any
 
 from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
 from rclpy.qos_overriding_options import QoSOverridingOptions
 
-from sim_bridge.common.topics import Topic, check_length
+from sim_bridge.common.topics import Qos, Topic, check_length
 from sim_bridge.physics import schedule
+from sim_bridge.ros.conversions import ConvertingPublisher, converting_callback
 from sim_bridge.ros.encoders import topic_class
 
 SMALL_DEPTH = 200
@@ -17,6 +18,14 @@ LARGE_DEPTH = 10
 """For images and clouds."""
 _COMMAND_DEPTH = 30
 _OVERRIDABLE = (QoSPolicyKind.HISTORY, QoSPolicyKind.DEPTH, QoSPolicyKind.RELIABILITY, QoSPolicyKind.DURABILITY)
+
+
+def _profile(qos: Qos, usual_depth: int) -> QoSProfile:
+    return QoSProfile(
+        depth=qos.depth or usual_depth,
+        reliability=ReliabilityPolicy.BEST_EFFORT if qos.is_best_effort else ReliabilityPolicy.RELIABLE,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if qos.is_latched else DurabilityPolicy.VOLATILE,
+    )
 
 
 class Periodic:
@@ -35,7 +44,7 @@ class Periodic:
 
 
 class Endpoints:
-    """Every publisher is reliable and keeps its newest messages, so it suits any subscriber and waits for none."""
+    """By default a publisher is reliable and keeps its newest messages: it suits any subscriber and waits for none."""
 
     def __init__(self, node: Node) -> None:
         self.node = node
@@ -44,8 +53,9 @@ class Endpoints:
         self._subscriptions: list[Any] = []
 
     def publisher(self, name: str, kind: Any, *, depth: int = SMALL_DEPTH, latched: bool = False) -> Any:
-        durability = DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE
-        qos = QoSProfile(depth=1 if latched else depth, durability=durability)
+        return self._publisher(name, kind, _profile(Qos(is_latched=latched), 1 if latched else depth))
+
+    def _publisher(self, name: str, kind: Any, qos: QoSProfile) -> Any:
         # Each default event handler would add to the cost of every look for callbacks.
         events = PublisherEventCallbacks(use_default_callbacks=False)
         options = {"qos_overriding_options": self._overriding(), "event_callbacks": events}
@@ -55,15 +65,27 @@ class Endpoints:
     def publisher_for(self, topic: Topic, *, latched: bool = False) -> Any:
         check_length(topic)
         depth = LARGE_DEPTH if topic.type in ("sensor_msgs/Image", "sensor_msgs/PointCloud2") else SMALL_DEPTH
-        return self.publisher(topic.name, topic_class(topic), depth=depth, latched=latched)
+        qos = topic.qos._replace(is_latched=latched or topic.qos.is_latched)
+        publisher = self._publisher(topic.name, topic_class(topic), _profile(qos, 1 if latched else depth))
+        return publisher if topic.own_type == topic.type else ConvertingPublisher(publisher, topic)
 
-    def subscribe(self, name: str, kind: Any, callback: Callable[[Any], None], *, raw: bool = False) -> None:
+    def withdraw(self, publisher: Any) -> None:
+        """With its latched and its periodic messages."""
+        self.periodics[:] = [each for each in self.periodics if each.publisher is not publisher]
+        self._publishers.remove(publisher)
+        self.node.destroy_publisher(publisher)
+
+    def subscribe(
+        self, name: str, kind: Any, callback: Callable[[Any], None], *, raw: bool = False, qos: Qos | None = None
+    ) -> None:
+        profile = _profile(qos or Qos(), _COMMAND_DEPTH)
         options = {"qos_overriding_options": self._overriding(), "raw": raw}
-        self._subscriptions.append(self.node.create_subscription(kind, name, callback, _COMMAND_DEPTH, **options))
+        self._subscriptions.append(self.node.create_subscription(kind, name, callback, profile, **options))
 
     def subscribe_to(self, topic: Topic, callback: Callable[[Any], None]) -> None:
         check_length(topic)
-        self.subscribe(topic.name, topic_class(topic), callback)
+        receive = callback if topic.own_type == topic.type else converting_callback(callback, topic)
+        self.subscribe(topic.name, topic_class(topic), receive, qos=topic.qos)
 
     def every(self, publisher: Any, rate_hz: float | None, emit: Callable[[int], None]) -> None:
         assert rate_hz

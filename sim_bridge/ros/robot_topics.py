@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import ExitStack
+from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import PoseWithCovariance, TwistWithCovariance
@@ -12,17 +13,20 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from sim_bridge.common.frames import Array, Pose
-from sim_bridge.common.topics import Topic
+from sim_bridge.common.notes import log
+from sim_bridge.common.topics import Topic, role_of
 from sim_bridge.control.joint_messages import INTERFACES, StateReader, apply_command
 from sim_bridge.engine.core import Engine
-from sim_bridge.engine.instance import Instance
+from sim_bridge.engine.instance import Instance, is_object
 from sim_bridge.formats.urdf.publishing import published_urdf
 from sim_bridge.plugin import Device, Sensor
 from sim_bridge.ros import convert
 from sim_bridge.ros.controllers import Controllers, has_controllers
-from sim_bridge.ros.device_topics import StateTopic, refusing, subscribe
+from sim_bridge.ros.device_topics import StateTopic, drop_unavailable, refusing, subscribe
 from sim_bridge.ros.endpoints import Endpoints
+from sim_bridge.ros.frame_tree import as_tf_shows, frame_tree
 from sim_bridge.ros.sensor_topics import SensorTopics
+from sim_bridge.ros.state_publishers import StatePublisherWatch
 from sim_bridge.ros.stencil import Stencil
 from sim_bridge.ros.transforms import Transforms
 
@@ -37,11 +41,17 @@ class RobotTopics:
         self.states: list[StateTopic] = []
         """Those that go out when they change."""
         is_controlled = has_controllers(instance)
+        self._description: Any = None
+        gives_way = instance.description.has_gazebo_names and not is_object(instance.description)
+        self._watch = StatePublisherWatch(node, instance.namespace, instance.tf_namespace) if gives_way else None
         with ExitStack() as stack:
             stack.callback(self.endpoints.close)
             for role, topic in instance.topics.items():
-                self._connect(role.rstrip("0123456789"), topic)
+                if role != "description":
+                    self._connect(role.rstrip("0123456789"), topic)
             self.transforms = Transforms(instance, self.endpoints)
+            if self._watch is None:
+                self._describe(has_state_publisher=False)
             for device in instance.devices:
                 with refusing(device):
                     self._connect_device(device, workers, stack)
@@ -52,23 +62,40 @@ class RobotTopics:
         for state in self.states:
             state.publish_if_new()
 
+    def look_for_state_publisher(self) -> None:
+        if self._watch and (is_running := self._watch.news()) is not None:
+            if is_running:
+                log.info("%s: a robot_state_publisher runs, so the links' TF is left to it.", self.instance.name)
+            self._describe(has_state_publisher=is_running)
+            self.transforms.jumped(self._engine.time_ns)
+
+    def _describe(self, *, has_state_publisher: bool) -> None:
+        """Publishes what a robot_state_publisher would, or takes it back."""
+        self.transforms.arrange(frame_tree(self.instance, has_state_publisher=has_state_publisher))
+        if self._description:
+            self.endpoints.withdraw(self._description)
+            self._description = None
+        if not has_state_publisher and "description" in self.instance.topics:
+            self._description = self.endpoints.publisher_for(self.instance.topics["description"], latched=True)
+            self._description.publish(String(data=published_urdf(as_tf_shows(self.instance))))
+
     def _connect_device(self, device: Device, workers: Executor, stack: ExitStack) -> None:
         device.prepare()
+        drop_unavailable(device)
         frame = self.instance.frame(device.frame_id)
         if isinstance(device, Sensor):
             self.sensors.append(SensorTopics(device, frame, self.endpoints, workers))
             stack.callback(self.sensors[-1].abandon)
         states = [
-            StateTopic(device, role, frame, self.endpoints) for role in device._state_outlets if role in device.topics
+            StateTopic(device, key, frame, self.endpoints)
+            for key in device.topics
+            if role_of(key) in device._state_outlets
         ]
         self.states += [state for state in states if state.is_versioned]
         subscribe(device, self.endpoints, self.publish_changes)
 
     def _connect(self, role: str, topic: Topic) -> None:
-        if role == "description":
-            message = String(data=published_urdf(self.instance.description))
-            self.endpoints.publisher_for(topic, latched=True).publish(message)
-        elif role == "joint_command":
+        if role == "joint_command":
             self.endpoints.subscribe_to(topic, self._command)
         else:
             stencil, read = self._ground_truth() if role == "ground_truth" else self._joint_states()

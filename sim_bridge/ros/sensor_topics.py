@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future, wait
 from typing import Any
 
+from sim_bridge.common.topics import role_of
 from sim_bridge.plugin import Measurement, Sensor, Template
 from sim_bridge.ros import bulk
 from sim_bridge.ros.device_topics import survive
@@ -24,9 +25,9 @@ class SensorTopics:
     def __init__(self, sensor: Sensor, frame: str, endpoints: Endpoints, workers: Executor) -> None:
         self.sensor, self._workers = sensor, workers
         self._outlets = [
-            (endpoints.publisher_for(topic), _sample_encoder(sensor, role, frame))
-            for role, topic in sensor.topics.items()
-            if role in sensor._sample_outlets
+            (endpoints.publisher_for(topic), _sample_encoder(sensor, key, frame))
+            for key, topic in sensor.topics.items()
+            if role_of(key) in sensor._sample_outlets
         ]
         self._wanted: _Outlets = []
         self._number = sensor._schedule["number"]
@@ -80,9 +81,9 @@ class SensorTopics:
             survive(self.sensor, error)
 
 
-def _sample_encoder(sensor: Sensor, role: str, frame: str) -> Callable[[Measurement], Any]:
-    content = sensor._sample_outlets[role]
-    encode = encoder(sensor.topics[role], content, frame, is_shared=sensor.is_heavy)
+def _sample_encoder(sensor: Sensor, key: str, frame: str) -> Callable[[Measurement], Any]:
+    content = sensor._sample_outlets[role_of(key)]
+    encode = encoder(sensor.topics[key], content, frame, is_shared=sensor.is_heavy)
     if isinstance(content, Template):
         return lambda measurement: encode(measurement.sample.time_ns, content.numbers(measurement))
 

@@ -1,5 +1,6 @@
 """The interface packages that PyPI's ROS wheels lack, built on first use. Importing this needs no rclpy."""
 
+import contextlib
 import fcntl
 import importlib
 import importlib.machinery
@@ -13,6 +14,7 @@ from sim_bridge.common.progress import progress_bars
 from sim_bridge.ros import interface_build
 
 _PACKAGES = ("tf2_msgs", "sim_bridge_msgs")
+_OPTIONAL = ("ros_gz_interfaces",)
 _BUILT_FROM = "built_from.sha256"
 
 
@@ -46,6 +48,14 @@ def ensure_interfaces() -> None:
         ) from error
     for module in [module for module in sys.modules if module.partition(".")[0] in missing]:
         del sys.modules[module]
+
+
+def ensure_optional(name: str) -> None:
+    """Builds a package that only some robots need, if it is one of ours to build and the wheels provide ROS."""
+    rclpy = _package_folder("rclpy")
+    if name in _OPTIONAL and _needs_build(name) and rclpy and _is_from_wheel(rclpy):
+        with contextlib.suppress(OSError):  # whoever wants its types reports that they are missing
+            _build([name])
 
 
 def _build(names: list[str]) -> None:

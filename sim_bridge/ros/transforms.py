@@ -1,6 +1,7 @@
 """A robot's TF: its links, the frames that its sensors add, and where it truly is."""
 
 from collections import deque
+from typing import Any
 
 import numpy as np
 from rclpy.serialization import deserialize_message
@@ -12,6 +13,7 @@ from sim_bridge.common.frames import Array, Pose, relative_poses
 from sim_bridge.engine.instance import Instance
 from sim_bridge.ros import convert
 from sim_bridge.ros.endpoints import Endpoints
+from sim_bridge.ros.frame_tree import FrameTree
 from sim_bridge.ros.stencil import Stencil
 
 RATE_HZ = 50.0
@@ -23,43 +25,48 @@ class Transforms:
 
     def __init__(self, instance: Instance, endpoints: Endpoints) -> None:
         self._instance = instance
-        settings, description = instance.settings, instance.description
-        root = description.root
-        self._static: list[tuple[str, str]] = []
-        self._moving: list[tuple[str, str]] = []
-        for joint in description.joints.values() if settings.publish_tf else ():
-            is_still = joint.type == "fixed" and (instance.blueprint.fixed or not root == joint.parent == "world")
-            (self._static if is_still else self._moving).append((joint.parent, joint.child))
-        mode = "off" if "world" in description.links else settings.ground_truth_tf
-        if mode == "root":
-            self._moving.append(("world", root))
-        self._odometry = _Odometry(instance, endpoints) if mode == "odom" else None
+        self._endpoints = endpoints
+        self._mode = "off" if "world" in instance.description.links else instance.settings.ground_truth_tf
+        self._odometry = _Odometry(instance, endpoints) if self._mode == "odom" else None
+        self._publisher: Any = None
+        self._static_publisher: Any = None
+        self.arrange(FrameTree())
 
+    def arrange(self, tree: FrameTree) -> None:
+        """Replaces what it publishes. Call `jumped` next."""
+        instance, endpoints = self._instance, self._endpoints
+        self._tree = tree
+        self._moving = [*tree.moving, *([("world", instance.description.root)] if self._mode == "root" else [])]
         frames = [(instance.frame(parent), instance.frame(child)) for parent, child in self._moving]
         frames += [("world", instance.frame("odom"))] if self._odometry else []
         self._stencil = Stencil(7 * len(frames), lambda time_ns, values: _message(time_ns, frames, values))
-        self._static_publisher = None
-        if self._static or instance.frames:
+        self._static_values = np.zeros(0)
+        if self._static_publisher:
+            endpoints.withdraw(self._static_publisher)
+            self._static_publisher = None
+        if tree.still or tree.added:
             name = topics.join(instance.tf_namespace, "tf_static")
             self._static_publisher = endpoints.publisher(name, TFMessage, latched=True)
-        if frames:
+        if frames and not self._publisher:
             self._publisher = endpoints.publisher(topics.join(instance.tf_namespace, "tf"), TFMessage)
             endpoints.every(self._publisher, RATE_HZ, self._publish)
-        self._static_values = np.zeros(0)
+        elif self._publisher and not frames:
+            endpoints.withdraw(self._publisher)
+            self._publisher = None
 
     def jumped(self, time_ns: int) -> None:
         """Call it at the start, and whenever bodies or time have jumped."""
-        instance = self._instance
+        instance, tree = self._instance, self._tree
         self._moving_bodies = self._bodies(self._moving)
         if self._odometry:
             self._odometry.forget()
-        values = relative_poses(instance.scene.data, *self._bodies(self._static))
-        values = np.concatenate([values.ravel(), *(convert.seven(frame.X_LF) for frame in instance.frames)])
+        values = relative_poses(instance.scene.data, *self._bodies(tree.still))
+        values = np.concatenate([values.ravel(), *(convert.seven(X_PC) for *_, X_PC in tree.added)])
         is_same = values.shape == self._static_values.shape and np.allclose(
             values, self._static_values, rtol=0, atol=1e-9
         )
         if self._static_publisher and not is_same:
-            pairs = [*self._static, *((frame.link, frame.name) for frame in instance.frames)]
+            pairs = [*tree.still, *(each[:2] for each in tree.added)]
             frames = [(instance.frame(parent), instance.frame(child)) for parent, child in pairs]
             self._static_publisher.publish(_message(time_ns, frames, values))
             self._static_values = values

@@ -10,6 +10,7 @@ import numpy as np
 
 from sim_bridge.devices.camera import gazebo
 from sim_bridge.devices.camera.distortion import Distortion, pixel_rays
+from sim_bridge.devices.camera.encodings import encoded
 from sim_bridge.devices.camera.settings import CameraSettings, DepthCameraSettings, lens_of
 from sim_bridge.plugin import (
     Array,
@@ -66,7 +67,8 @@ class _Imager(Sensor):
         super().__init__(mount, default_hz=_DEFAULT_RATE_HZ)
         settings, tag, X_LC = self.settings, self.tag, self.declared_pose
         moved = "" if tag.name is None or X_LC.is_near(Pose()) else f"_{tag.name}"
-        self.place(X_LC @ _X_LINK_OPTICAL, f"{tag.link}{moved}_optical_frame")
+        X_SF = _X_LINK_OPTICAL.inverse() if self._has_body_frame() else None
+        self._X_FS = self.place(X_LC @ _X_LINK_OPTICAL, f"{tag.link}{moved}_optical_frame", X_SF=X_SF).inverse()
         name = self.publish(settings.topic or "image_raw", "sensor_msgs/Image", self._image_fields)
         info = settings.camera_info_topic or f"{name.rpartition('/')[0]}/camera_info"
         self.publish(info, "sensor_msgs/CameraInfo", Template(0, self._info_fields, lambda _: ()))
@@ -79,6 +81,15 @@ class _Imager(Sensor):
                 "this distortion folds the image over before its corners. Weaken it, or narrow the field of view."
             ) from None
 
+    def _has_body_frame(self) -> bool:
+        """Whether its frame looks along +X. One that is a link of a robot from Gazebo says so itself."""
+        description, frame = self.robot.description, self.settings.frame_id
+        if self.tag.name is None or frame not in description.links:
+            return bool(self.settings.frame_axes == "body")
+        view_A = (description.anchor(self.link)[1] @ self.declared_pose).rotation[:, 0]
+        along_x, _, along_z = view_A @ description.anchor(frame)[1].rotation
+        return bool(along_x > along_z and (description.has_gazebo_names or self.gives_depth))
+
     @property
     def intrinsics(self) -> Intrinsics:
         lens = self.lens
@@ -86,8 +97,10 @@ class _Imager(Sensor):
 
     def measure(self, sample: Sample, *, ideal: bool) -> ImageReading:
         pixels = self._draw(sample.scene, self._sight.view(sample))
-        if self.settings.noise and not ideal:
-            pixels = self._spoil(pixels, np.float32(self.settings.noise) * self.noise(sample.number, pixels.shape))
+        if (self.settings.noise or self.settings.bias) and not ideal:
+            errors = np.float32(self.settings.noise) * self.noise(sample.number, pixels.shape)
+            errors += np.float32(self.settings.bias)
+            pixels = self._spoil(pixels, errors)
         return ImageReading(sample.time_ns / 1e9, pixels, self.intrinsics, self.settings.distortion)
 
     @abstractmethod
@@ -100,12 +113,16 @@ class _Imager(Sensor):
         return self.scene.configuration
 
     def _image_fields(self, reading: ImageReading) -> Fields:
-        return image_fields(reading.pixels, "32FC1" if self.gives_depth else "rgb8")
+        if self.gives_depth:
+            return image_fields(reading.pixels, "32FC1")
+        return image_fields(encoded(reading.pixels, self.settings.encoding), self.settings.encoding)
 
     def _info_fields(self, _: Array) -> Fields:
         K = np.asarray(self.intrinsics)
         size = {"height": self.lens.height, "width": self.lens.width}
-        matrices = {"k": K, "r": np.eye(3), "p": np.column_stack([K, np.zeros(3)])}
+        given = self.settings.intrinsics
+        tx = 0 - self.lens.fx * self.settings.baseline if given.tx is None else given.tx
+        matrices = {"k": K, "r": np.eye(3), "p": np.column_stack([K, (tx, given.ty, 0)])}
         return {"distortion_model": "plumb_bob", "d": self.settings.distortion, **size, **matrices}
 
 
@@ -114,7 +131,7 @@ class Camera(_Imager):
 
     kind = "camera"
     Settings = CameraSettings
-    gazebo_sensors = ("camera", "rgbd_camera")
+    gazebo_sensors = ("camera", "rgbd_camera", "rgbd", "multicamera")
 
     def prepare(self) -> None:
         self.scene.renderer.require(self._backend)
@@ -152,7 +169,10 @@ class DepthCamera(_Imager):
         return np.stack([self._rays[0] * spread, self._rays[1] * spread, depth], axis=-1)
 
     def _cloud_fields(self, reading: ImageReading) -> Fields:
-        return cloud_fields(self.points(reading).view(_XYZ)[..., 0], is_dense=False)
+        points, X_FS = self.points(reading), self._X_FS
+        if not X_FS.is_near(Pose()):
+            points = points @ X_FS.rotation.T.astype(np.float32) + X_FS.position.astype(np.float32)
+        return cloud_fields(points.view(_XYZ)[..., 0], is_dense=False)
 
     @cached_property
     def _rays(self) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
+from sim_bridge.devices.camera.encodings import Encoding
 from sim_bridge.plugin import (
     Lens,
     NonNegative,
@@ -52,6 +53,10 @@ class _Calibration(Settings):
     """Principal point, where the first pixel's centre is 0. By default `(width - 1) / 2`."""
     cy: Annotated[float, Field(ge=-1e6, le=1e6)] | None = None
     """By default `(height - 1) / 2`."""
+    tx: Number | None = None
+    """CameraInfo's Tx, which no image shows. By default `-fx * baseline`."""
+    ty: Number = 0.0
+    """CameraInfo's Ty."""
 
 
 class CameraSettings(SensorSettings):
@@ -76,6 +81,14 @@ class CameraSettings(SensorSettings):
     """k1 k2 p1 p2 k3 of the `plumb_bob` model, as CameraInfo reports them."""
     noise: NonNegative = 0.0
     """Standard deviation for each pixel: of full brightness for colour, in metres for depth."""
+    bias: Number = 0.0
+    """A constant error of each pixel, in the units of `noise`."""
+    baseline: Number = 0.0
+    """How far it is to the right of a stereo pair's first camera, in metres. Only CameraInfo shows it."""
+    encoding: Encoding = "rgb8"
+    """Of a colour image's messages. A reading is always RGB."""
+    frame_axes: Literal["optical", "body"] = "optical"
+    """How a frame that is no link is turned: with +Z along the view, or with +X. A cloud is in that frame."""
     camera_info_topic: TopicName | None = None
     """By default `camera_info`, beside the image."""
     renderer: Renderer | None = None

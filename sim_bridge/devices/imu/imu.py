@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -23,6 +23,7 @@ from sim_bridge.plugin import (
     Sensor,
     SensorSettings,
     SettingError,
+    Vector,
     counted,
     limits,
     xyzw_from_wxyz,
@@ -58,6 +59,12 @@ class ImuSettings(SensorSettings):
     """A constant error, in m/s²."""
     acc_resolution: NonNegativePerAxis = _NONE
     """The step to which values are rounded, in m/s². 0 for none."""
+    acc_bias_spread: NonNegativePerAxis = _NONE
+    """Standard deviation of a further constant error that the seed decides, in m/s²."""
+    acc_drift: NonNegativePerAxis = _NONE
+    """Standard deviation, in the long run, of a bias that wanders and is drawn back to 0, in m/s²."""
+    acc_drift_time: NonNegativePerAxis = _NONE
+    """That bias's correlation time, in seconds. Where it is above 0, the bias replaces the random walk."""
     gyro_cross_axis_coupling: Coupling = (0.0,)
     """As for `acc`."""
     gyro_random_walk: NonNegativePerAxis = _NONE
@@ -68,6 +75,12 @@ class ImuSettings(SensorSettings):
     """As for `acc`, in rad/s."""
     gyro_resolution: NonNegativePerAxis = _NONE
     """As for `acc`, in rad/s."""
+    gyro_bias_spread: NonNegativePerAxis = _NONE
+    """As for `acc`, in rad/s."""
+    gyro_drift: NonNegativePerAxis = _NONE
+    """As for `acc`, in rad/s."""
+    gyro_drift_time: NonNegativePerAxis = _NONE
+    """As for `acc`."""
     mag_cross_axis_coupling: Coupling = (0.0,)
     """As for `acc`."""
     mag_random_walk: NonNegativePerAxis = _NONE
@@ -78,6 +91,10 @@ class ImuSettings(SensorSettings):
     """As for `acc`, in tesla."""
     mag_resolution: NonNegativePerAxis = _NONE
     """As for `acc`, in tesla."""
+    orientation_reference: Literal["world", "start", "none"] = "world"
+    """What `orientation` is measured from: the world, or the sensor as it starts. With `none`, messages have none."""
+    reference_rpy: Vector = _NONE
+    """Turns that reference, in radians."""
     delay: Lag = 0.0
     """How old the values are, in seconds: a multiple of the timestep. The stamp is not delayed."""
     jitter: Lag = 0.0
@@ -104,7 +121,7 @@ class ImuReading:
     mag: Array
     """Tesla."""
     orientation: Array
-    """Of the sensor in the world, as x, y, z, w. It is delayed like the rest, and has no other imperfection."""
+    """Of the sensor in its reference, as x, y, z, w. It is delayed like the rest, and has no other imperfection."""
 
     def __iter__(self) -> Iterator[Array]:
         return iter((self.lin_acc, self.ang_vel, self.mag))
@@ -151,8 +168,11 @@ class Imu(Sensor):
         record["coupling"] = np.ravel([_matrix(each) for each in self._per_channel("cross_axis_coupling")])
         for imperfection in ("random_walk", "noise", "bias", "resolution"):
             record[imperfection] = np.ravel(self._per_channel(imperfection))
+        self._set_drift_and_reference()
 
-        measured, true = (messages.imu_template(self.variances, ideal=ideal) for ideal in (False, True))
+        is_oriented = settings.orientation_reference != "none"
+        measured = messages.imu_template(self.variances, ideal=False, is_oriented=is_oriented)
+        true = messages.imu_template(self.variances, ideal=True, is_oriented=True)
         name = self.publish(settings.topic or "imu", "sensor_msgs/Imu", measured)
         self.publish(f"{name}/mag", "sensor_msgs/MagneticField", messages.field_template(self.variances))
         self.publish(f"{name}/ground_truth", "sensor_msgs/Imu", true)
@@ -183,6 +203,20 @@ class Imu(Sensor):
         weld = model.body_weldid[body]
         record["site"], record["root"] = model.site(self.scoped()).id, model.body_rootid[body]
         record["last_dof"] = model.body_dofadr[weld] + model.body_dofnum[weld] - 1 if model.body_dofnum[weld] else -1
+
+    def _set_drift_and_reference(self) -> None:
+        settings, record = self.settings, self.record
+        record["bias_spread"] = (*settings.acc_bias_spread, *settings.gyro_bias_spread, *_NONE)
+        record["retention"] = 1
+        times, drifts = (
+            (*settings.acc_drift_time, *settings.gyro_drift_time),
+            (*settings.acc_drift, *settings.gyro_drift),
+        )
+        for axis in np.flatnonzero(times):
+            record["retention"][axis] = retention = math.exp(-1 / (self.rate_hz * times[axis]))
+            record["random_walk"][axis] = drifts[axis] * math.sqrt(1 - retention**2)
+        record["is_from_start"] = settings.orientation_reference == "start"
+        record["turn_wxyz"] = Pose.from_rpy(_NONE, settings.reference_rpy).inverse().wxyz
 
     def _per_channel(self, name: str) -> list[Any]:
         return [getattr(self.settings, f"{channel}_{name}") for channel in _CHANNELS]

@@ -12,16 +12,16 @@ _IMU_ORDER = np.array([0, 1, 2, 3, 4, 5, 10, 11, 12, 9])
 """Where the message's numbers are in a sample."""
 
 
-def imu_template(variances: Array, *, ideal: bool) -> Template:
+def imu_template(variances: Array, *, ideal: bool, is_oriented: bool) -> Template:
     """`variances` is (3, 3), by channel and axis."""
     acceleration, rotation, _ = (np.diag(each) * (not ideal) for each in variances)
-    order = _IMU_ORDER + (0 if ideal else SAMPLE)
+    order = _IMU_ORDER[: None if is_oriented else 6] + (0 if ideal else SAMPLE)
 
     def fields(numbers: Array) -> Fields:
         return {
             "linear_acceleration": numbers[:3],
             "angular_velocity": numbers[3:6],
-            "orientation": numbers[6:],
+            **({"orientation": numbers[6:]} if is_oriented else {"orientation_covariance": np.diag([-1, 0, 0])}),
             "linear_acceleration_covariance": acceleration,
             "angular_velocity_covariance": rotation,
         }

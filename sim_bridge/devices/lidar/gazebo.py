@@ -5,9 +5,13 @@ from collections.abc import Iterator
 
 from sim_bridge.plugin import DeviceTag, GazeboSensor, Number, Positive, Settings
 
+_SWEEPS = {"horizontal": 640, "vertical": 1}
+"""With the samples that each has by default."""
+_FALLBACK_RANGE_M = "100"
+
 
 class _Sweep(Settings):
-    samples: Positive = 1
+    samples: Positive | None = None
     resolution: Positive = 1
     min_angle: Number = 0
     max_angle: Number = 0
@@ -18,32 +22,48 @@ def read_sensor(sensor: GazeboSensor) -> Iterator[DeviceTag]:
     if rays is None:
         sensor.not_simulated(", which has no <lidar> or <ray>,")
         return
-    sweeps = [
-        rays.pick(_Sweep, **{key: f"scan/{direction}/{key}" for key in _Sweep.model_fields})
-        for direction in ("horizontal", "vertical")
-    ]
-    columns, rows = (max(1, round(sweep.samples * sweep.resolution)) for sweep in sweeps)
+    sweeps = [rays.pick(_Sweep, **{key: f"scan/{each}/{key}" for key in _Sweep.model_fields}) for each in _SWEEPS]
+    columns, rows = (
+        max(1, round((sweep.samples or default) * sweep.resolution))
+        for sweep, default in zip(sweeps, _SWEEPS.values(), strict=True)
+    )
     output = sensor.element.text_of("plugin/output_type", default="PointCloud2" if sensor.plugin else "")
     if sensor.plugin and not sensor.plugin.first("output_type") and "ray_sensor" not in sensor.plugin.get("filename"):
         output = "PointCloud2" if rows > 1 else "LaserScan"
     if output.endswith("Range"):
         sensor.not_simulated(" (sensor_msgs/Range)")
         return
+    _account(sensor, rays.tag)
     profile = {
-        "rate_hz": sensor.rate or 10,
         "range_m": (
             sensor.value(f"{rays.tag}/range/min", default="0"),
-            sensor.value(f"{rays.tag}/range/max", default="100"),
+            sensor.value(f"{rays.tag}/range/max", default=_FALLBACK_RANGE_M),
         ),
         "columns": columns,
         "horizontal_deg": sorted(map(math.degrees, (sweeps[0].min_angle, sweeps[0].max_angle))),
+        "closes_circle": True,
         "rows": rows,
         "vertical_deg": sorted(map(math.degrees, (sweeps[1].min_angle, sweeps[1].max_angle))),
     }
-    shared = {"profile": profile, "noise": sensor.value(f"{rays.tag}/noise/stddev"), "motion_distortion": False}
-    topic = sensor.topic("~/out", "scan")
+    noise = sensor.noise(rays.first("noise"), default_type="gaussian")
+    shared = {"profile": profile, "noise": noise.stddev, "bias": noise.mean, "motion_distortion": False}
+    names = sensor.topic_names("~/out", "scan")
+    topic = sensor.named(names)
     if sensor.plugin:
         yield sensor.tag("lidar", topic=topic, sensor_dimension_num=2 if "LaserScan" in output else 3, **shared)
     else:
         yield sensor.tag("lidar", topic=topic, sensor_dimension_num=2, **shared)
-        yield sensor.tag("lidar", topic=f"{topic}/points", sensor_dimension_num=3, **shared)
+        points = sensor.named([f"{name}/points" for name in names])
+        yield sensor.tag("lidar", topic=points, sensor_dimension_num=3, **shared)
+
+
+def _account(sensor: GazeboSensor, tag: str) -> None:
+    """Gazebo does not round ranges to their `<resolution>` either."""
+    paths = [f"scan/{each}/{key}" for each in _SWEEPS for key in _Sweep.model_fields]
+    paths += ["range/min", "range/max", "range/resolution", "noise/type", "noise/mean", "noise/stddev"]
+    handled = " ".join(f"{tag}/{path}" for path in paths)
+    neutral = {"*/visibility_mask": "4294967295", "*/min_intensity": "0", "*/gaussianNoise": "0", "*/noise/bias*": "0"}
+    sensor.account_for(f"{handled} plugin/output_type plugin/radiation_type", neutral)
+    if not sensor.value(f"{tag}/range/max"):
+        text = f"sensor '{sensor.name}' has no <range><max>, and in Gazebo sees nothing. It gets {_FALLBACK_RANGE_M} m."
+        sensor.notes.add("repair", sensor.element.place, text)

@@ -17,6 +17,7 @@ from sim_bridge.plugin import (
     GazeboSensor,
     Mount,
     NonNegative,
+    Number,
     Overlay,
     Sample,
     ScanPattern,
@@ -49,6 +50,8 @@ class LidarSettings(SensorSettings):
     """Casts each column from where the sensor was at that moment. False casts all from one pose, and omits `time`."""
     noise: NonNegative = 0.0
     """Standard deviation of the range, in metres."""
+    bias: Number = 0.0
+    """A constant error of the range, in metres."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,9 +143,9 @@ class Lidar(Sensor):
         view = view._replace(seen=view.seen & ~self._out_of_view(sample.scene, view))
         ranges, intensities = sample.scene.renderer.scan(view, pattern, near, far, sweep=(origins_W, rotations_WS))
         assert intensities is not None
-        if self.settings.noise and not ideal:
+        if (self.settings.noise or self.settings.bias) and not ideal:
             noisy = ranges + np.float32(self.settings.noise) * self.noise(sample.number, ranges.T.shape).T
-            ranges = np.where(np.isfinite(ranges), noisy.clip(near, far), ranges)
+            ranges = np.where(np.isfinite(ranges), (noisy + np.float32(self.settings.bias)).clip(near, far), ranges)
         if self._is_planar:
             azimuths, step = self.profile.azimuths()
             return ScanReading(stamp_ns / 1e9, ranges[0], intensities[0], float(azimuths[0]), step, column_ns / 1e9)

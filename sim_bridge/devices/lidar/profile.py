@@ -47,6 +47,8 @@ class LidarProfile(Settings):
     """Firings per scan, evenly spaced in time."""
     horizontal_deg: Annotated[tuple[_Azimuth, _Azimuth], counted(2)] = (-180.0, 180.0)
     """The first and the last column's azimuth. A full circle stops one column short of its end."""
+    closes_circle: bool = False
+    """Whether even a full circle has a column at its end, as Gazebo's do."""
     rows: Annotated[int, Field(ge=1, le=_MOST_ROWS)] = 1
     """Rays per firing."""
     vertical_deg: Annotated[tuple[_Elevation, _Elevation], counted(2)] = (0.0, 0.0)
@@ -80,7 +82,8 @@ class LidarProfile(Settings):
     def azimuths(self) -> tuple[Array, float]:
         """The columns' angles in radians, and the step between them."""
         first, last = self.horizontal_deg
-        gaps = self.columns if last - first >= _FULL_CIRCLE_DEG else max(self.columns - 1, 1)
+        stops_short = last - first >= _FULL_CIRCLE_DEG and not self.closes_circle
+        gaps = self.columns if stops_short else max(self.columns - 1, 1)
         step = math.radians(last - first) / gaps
         return math.radians(first) + step * np.arange(self.columns), step
 

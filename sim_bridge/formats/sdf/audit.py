@@ -86,7 +86,7 @@ class Audit:
                 self._report(child, what, f"is unknown there, and is ignored. {_hint(tag, rules.known)}")
             for path, neutral in rules.unsimulated.get(tag, ()):
                 found = child.first(path) if path else child
-                if found and not (neutral and _is_neutral(found, neutral)):
+                if found and not (neutral and is_neutral(found, neutral)):
                     self._report(found, f"<{found.tag}> in <{found.parent.tag}>", "is not simulated.")
 
     def _world_plugin(self, plugin: Element) -> None:
@@ -107,7 +107,7 @@ def _hint(wrong: str, choices: frozenset[str]) -> str:
     return suggest(wrong, choices).partition("Choices")[0].removeprefix("There are none.")
 
 
-def _is_neutral(element: Element, neutral: str) -> bool:
+def is_neutral(element: Element, neutral: str) -> bool:
     given, wanted = (
         [{"true": "1", "false": "0"}.get(word, word) for word in text.lower().split()]
         for text in (element.text or element.get("value") or neutral, neutral)

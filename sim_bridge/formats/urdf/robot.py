@@ -52,9 +52,9 @@ def _mounted_sensors(
                 link = owner_of(element.text_of("contact/collision"), links, lumps) or link
             if link in links and relative_to(element):
                 scope = Scope(robot)
-                yield MountedSensor(element, link, scope.pose_in(scope.frame(link, element), element))
+                yield MountedSensor(element, link, scope.pose_in(scope.frame(link, element), element), lumps[link])
             else:
-                yield MountedSensor(element, link)
+                yield MountedSensor(element, link, lump=lumps.get(link))
         for element in gazebo.all("joint/sensor"):
             yield MountedSensor(
                 element, element.parent.text_of("child"), read_pose(element.parent) @ read_pose(element)
