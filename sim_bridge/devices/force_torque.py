@@ -22,9 +22,7 @@ from sim_bridge.plugin import (
     add_wrench_sensors,
 )
 
-_HANDLED = (
-    "force_torque/frame force_torque/measure_direction */noise/type */noise/mean */noise/stddev */noise/bias_mean"
-)
+_HANDLED = "*/frame */measure_direction */noise/type */noise/mean */noise/stddev */noise/bias_mean"
 
 
 class ForceTorqueSettings(SensorSettings):

@@ -64,18 +64,17 @@ class OdometryPublisher(_Truth):
     @classmethod
     def from_gazebo_plugin(cls, plugin: GazeboPlugin) -> Iterator[DeviceTag]:
         def topic(tag: str, default: str) -> str:
-            return plugin.remap(plugin.value(tag, default=f"/model/{model}/{default}"))
+            return plugin.remap(plugin.value(tag, default=plugin.own(f"/model/{{model}}/{default}")))
 
         scope = plugin.element.scope
-        model = scope.split("::")[-2] if scope else "{model}"
         yield plugin.tag(
             cls.kind,
             link=next(name for name in plugin.links if name.startswith(scope)),
             topic=topic("odom_topic", "odometry"),
             covariance_topic=topic("odom_covariance_topic", "odometry_with_covariance"),
             tf_topic=topic("tf_topic", "pose"),
-            frame=plugin.value("odom_frame", default=f"{model}/odom"),
-            child_frame=plugin.value("robot_base_frame", default=f"{model}/base_footprint"),
+            frame=plugin.value("odom_frame", default=plugin.own("{model}/odom")),
+            child_frame=plugin.value("robot_base_frame", default=plugin.own("{model}/base_footprint")),
             rate=plugin.value("odom_publish_frequency", default="50"),
             **{name: plugin.value(name) for name in ("dimensions", "xyz_offset", "rpy_offset", "gaussian_noise")},
         )
@@ -106,10 +105,8 @@ class OdometryPublisher(_Truth):
             )
 
     def _read(self) -> Array:
-        X_WL = Pose.of_body(self.scene.data, self.body)
-        X_WC = X_WL @ self._X_LC
-        angular_W, linear_W = self.scene.twist(self.body, local=False).reshape(2, 3)
-        linear_W = linear_W + np.cross(angular_W, X_WC.position - X_WL.position)
+        X_WC = Pose.of_body(self.scene.data, self.body) @ self._X_LC
+        angular_W, linear_W = self.scene.twist(self.body, local=False, at=self._X_LC.position).reshape(2, 3)
         R_CW = X_WC.rotation.T
         if self.settings.dimensions == 3:
             return self._numbers(X_WC, R_CW @ linear_W, R_CW @ angular_W)

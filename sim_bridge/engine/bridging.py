@@ -74,12 +74,12 @@ class Bridging:
             (device, key, topic)
             for device in devices
             for key, topic in device.topics.items()
-            if device._odometry and topic.type == _TF
+            if device._odometry_frames and topic.type == _TF
         ]
         if any(topic.name == name for *_, topic in senders):
             return
         for device, key, topic in senders:
-            if device._odometry and device._odometry.is_drive:
+            if device._odometry_frames and device._odometry_frames.is_drive:
                 device._offer(topics.role_of(key), replace(topic, name=name))
                 return
 

@@ -73,7 +73,7 @@ class Device:
         self.topics: dict[str, Topic] = {}
         """By role."""
         self.frames: list[Frame] = []
-        self._odometry: OdometryFrames | None = None
+        self._odometry_frames: OdometryFrames | None = None
         self._key = self._stream(mount.robot.seed)
         self._parts: list[Part] = []
         self._timers: list[tuple[Record, Callable[[], None]]] = []

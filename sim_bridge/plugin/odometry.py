@@ -49,4 +49,4 @@ def publish_odometry(
     if tf_topic:
         template = Template(7, transform, lambda: np.asarray(read())[:7])
         device.publish_state(tf_topic, "tf2_msgs/TFMessage", template, rate_hz=rate_hz)
-        device._odometry = OdometryFrames(frames[1], X_LC or Pose(), is_drive)
+        device._odometry_frames = OdometryFrames(frames[1], X_LC or Pose(), is_drive)

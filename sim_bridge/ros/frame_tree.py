@@ -70,6 +70,6 @@ def _odometry_on_tf(instance: Instance) -> tuple[str, OdometryFrames] | None:
     """With its device's link. The tree must hang from its child, which can have no other parent."""
     name = instance.context.gazebo_topic("tf")
     for device in instance.devices:
-        if device._odometry and any(topic.name in (name, "/tf") for topic in device.topics.values()):
-            return device.link, device._odometry
+        if device._odometry_frames and any(topic.name in (name, "/tf") for topic in device.topics.values()):
+            return device.link, device._odometry_frames
     return None

@@ -28,6 +28,7 @@ RAYS = {
     },
     "range": {"min": 0.1, "max": 20},
 }
+SCOPED = "/world/default/model/robot/link/head/sensor/eye"
 CAMERA = {"horizontal_fov": 1.2, "image": {"width": 64, "height": 48}}
 
 
@@ -58,7 +59,11 @@ def points_in_world(sim, robot, handle):
     ("tag", "counts", "others"),
     [
         (gazebo("gpu_lidar", pose=POSE, topic="scan", lidar=RAYS), {"/scan": 101, "/scan/points": 404}, ""),
-        (gazebo("lidar", topic="__default_topic__", ray=RAYS), {"/eye/scan": 101, "/eye/scan/points": 404}, ""),
+        (
+            gazebo("lidar", topic="__default_topic__", ray=RAYS),
+            {"/eye/scan": 101, "/eye/scan/points": 404},
+            f"{SCOPED}/scan {SCOPED}/scan/points",
+        ),
         (gazebo("ray", classic("ray_sensor"), pose=POSE, ray=RAYS), {"/driver/out": 404}, ""),
         (
             gazebo(
@@ -119,8 +124,8 @@ def test_a_camera_keeps_its_lens_and_noise(tmp_path):
 
 def test_an_imu_keeps_its_pose_and_each_axis_error(tmp_path):
     errors = {
-        "linear_acceleration": {"y": {"noise": {"mean": 0.1, "bias_mean": 0.2}}},
-        "angular_velocity": {"z": {"noise": {"stddev": 0.5}}},
+        "linear_acceleration": {"y": {"noise": {"type": "gaussian", "mean": 0.1, "bias_mean": 0.2}}},
+        "angular_velocity": {"z": {"noise": {"type": "gaussian", "stddev": 0.5}}},
     }
     sim, robot = stand(tmp_path, gazebo("imu", pose=POSE, imu=errors))
     sim.step()

@@ -9,7 +9,7 @@ from sim_bridge.plugin import Array, Fields, Scene
 
 MOST_CONTACTS = 32
 SENSED = [0b1110111, 0, MOST_CONTACTS]
-"""For MuJoCo's contact sensor: all but the distance, unsorted. A row is found, force, torque, position, and two axes."""
+"""For MuJoCo's contact sensor: unsorted rows of found, force, torque, position, normal and tangent."""
 _COLLISION = 5
 """Among the types of Entity."""
 

@@ -15,8 +15,6 @@ from sim_bridge.formats.gazebo.values import located, located_text, raw_settings
 
 _PLUGINS_BUILT_IN = (
     "ros2_control",
-    "jointstate",
-    "joint_state",
     "sensors-system",
     "imu-system",
     "forcetorque",
