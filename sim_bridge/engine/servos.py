@@ -26,6 +26,7 @@ class Servo(Part):
         self.design = design
         record = self.record
         record["lower"], record["upper"], record["max_velocity"] = joint.lower, joint.upper, joint.velocity
+        record["caps"] = -math.inf, math.inf
         record["inertia"] = design.inertia
         record["holds_when_idle"] = settings.hold_idle_joints
         self._instance = instance

@@ -30,10 +30,11 @@ from sim_bridge.formats.gazebo.plugins import GazeboPlugin
 from sim_bridge.formats.gazebo.sensors import GazeboSensor, Noise
 from sim_bridge.model.contacts import make_rigid
 from sim_bridge.physics.forces import add_force, add_wrench, velocity_at
-from sim_bridge.physics.joints import cap_effort, command_joint, impose_velocity, is_lent, joint_state
+from sim_bridge.physics.joints import cap_effort, command_impedance, command_joint, impose_velocity, is_lent, joint_state
 from sim_bridge.physics.native import TABLE, Record, doubles, flags, ints
 from sim_bridge.physics.noise import normal, uniform
 from sim_bridge.physics.parts import StepKernel
+from sim_bridge.physics.pid import PID, run_pid
 from sim_bridge.physics.schedule import SCHEDULE, take_if_due
 from sim_bridge.physics.vectors import cross, dot, in_frame, plus, vector
 from sim_bridge.plugin.commanded import Commanded
@@ -53,6 +54,9 @@ __all__ = [
     "Array",
     "Commanded",
     "Device",
+    "PID",
+    "run_pid",
+    "command_impedance",
     "DeviceTag",
     "Fields",
     "GazeboPlugin",

@@ -42,8 +42,23 @@ class Commanded(Device):
         self.record = self.add_kernel(kernel, buffers=buffers, joints=listed, tables=tables)
 
     def command(self, **values: float) -> None:
-        """Sets these inputs. Raises SimBridgeError, and changes nothing, unless each is one finite number."""
+        """Sets these inputs, and the others to 0. Raises SimBridgeError, with no change, unless each is a number."""
         self._write(self._checked(values, ()), lambda part: part.record, ...)
+
+    def listen_for_target(self, topic: str, *, actuator: int | None = None) -> None:
+        """For its one input: a `std_msgs/Float64`, or that item of an `actuator_msgs/Actuators`."""
+        (name,) = self.inputs
+        if actuator is None:
+            self.listen(topic, "std_msgs/Float64", lambda message: self.command(**{name: message.data}))
+            return
+
+        def pick(message: Any) -> None:
+            values = getattr(message, name)
+            if actuator >= len(values):
+                raise SimBridgeError(f"{self.robot.name}: {self} is actuator {actuator}, of only {len(values)} sent.")
+            self.command(**{name: values[actuator]})
+
+        self.listen(topic, "actuator_msgs/Actuators", pick)
 
     def _checked(self, values: Mapping[str, Any], shape: tuple[int, ...]) -> dict[str, Any]:
         """Each may be one number, or have that shape. An input that it lacks may be given as 0."""
@@ -54,7 +69,7 @@ class Commanded(Device):
                 raise SimBridgeError(f"{self.robot.name}: {name} is {value!r} for {self}. It should be {wanted}.")
             if name not in self.inputs and array.any():
                 raise SimBridgeError(f"{self.robot.name}: {self} takes no {name}, only {' and '.join(self.inputs)}.")
-        return {name: value for name, value in values.items() if name in self.inputs}
+        return {name: values.get(name, 0.0) for name in self.inputs}
 
     def _write(self, values: Mapping[str, Any], records_of: Callable[[Part], Record], rows: Any) -> None:
         """To one robot's records, or to rows of a batch's."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from sim_bridge.devices.bases.base import NONHOLONOMIC
-from sim_bridge.devices.bases.settings import ClassicSettings, HarmonicSettings, Joints, model_link, read_values
+from sim_bridge.devices.bases.settings import ClassicSettings, HarmonicSettings, Names, read_values
 from sim_bridge.devices.bases.wheels import WheeledBase, gearing
 from sim_bridge.plugin import (
     DeviceTag,
@@ -26,9 +26,9 @@ _PerPair = Annotated[tuple[Positive, ...], BeforeValidator(as_list)]
 class DiffDriveSettings(HarmonicSettings):
     """Listens for a `std_msgs/Bool` on `enable_topic` too. After false it stops, and ignores commands until true."""
 
-    left_joint: Joints
+    left_joint: Names
     """One tag for each wheel. The odometry reads the first on each side."""
-    right_joint: Joints
+    right_joint: Names
     """As `left_joint`."""
     enable_topic: TopicName = "/model/{model}/enable"
     """Gazebo has no such tag, and always uses the default."""
@@ -61,9 +61,9 @@ class DiffDriveSettings(HarmonicSettings):
 class ClassicDiffDriveSettings(ClassicSettings):
     """The tags of its ROS 1 version, such as `wheelSeparation`, are read too."""
 
-    left_joint: Joints
+    left_joint: Names
     """One tag for each pair of wheels. The encoders are the first pair's."""
-    right_joint: Joints
+    right_joint: Names
     """As `left_joint`."""
     num_wheel_pairs: Annotated[int, Field(ge=0)] = 1
     """No effect: every joint that is named is driven."""
@@ -106,7 +106,7 @@ class _Differential(WheeledBase):
             kind = DiffDrive
             values = read_values(plugin, kind.Settings)
         sides = {f"{side}_joint": plugin.moving_joints(f"{side}_joint", f"{side}Joint") for side in ("left", "right")}
-        return [plugin.tag(kind.kind, link=model_link(plugin), **values | sides)] if all(sides.values()) else []
+        return [plugin.tag(kind.kind, link=plugin.model_link, **values | sides)] if all(sides.values()) else []
 
     @classmethod
     def commanded_joints(cls, settings: Any) -> Mapping[str, Sequence[str]]:

@@ -4,11 +4,10 @@ import math
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BeforeValidator
 
-from sim_bridge.plugin import Array, GazeboPlugin, NonNegative, Number, Positive, Settings, TopicName, as_list
+from sim_bridge.plugin import Array, GazeboPlugin, NonNegative, Number, Positive, Settings, TopicName
 
-Joints = Annotated[tuple[str, ...], BeforeValidator(as_list)]
+Names = tuple[str, ...]
 _QUANTITIES = ("velocity", "acceleration", "jerk")
 _UNKNOWN_VARIANCE = 1e12
 
@@ -114,8 +113,3 @@ def read_values(plugin: GazeboPlugin, model: type[Settings], *repeated: str) -> 
     if "frame_id" in model.model_fields:
         values.setdefault("frame_id", plugin.own(model.model_fields["frame_id"].default))
     return {name: value for name, value in values.items() if name not in _NO_BEARING}
-
-
-def model_link(plugin: GazeboPlugin) -> str:
-    """The highest link of the model, perhaps a nested one, that has the plugin."""
-    return next((name for name in plugin.links if name.startswith(plugin.element.scope)), next(iter(plugin.links)))

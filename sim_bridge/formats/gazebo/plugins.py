@@ -4,9 +4,12 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from pydantic import NonNegativeInt
+
 from sim_bridge.common.errors import suggest
 from sim_bridge.common.files import Place
 from sim_bridge.common.notes import Notes
+from sim_bridge.common.validation import Settings
 from sim_bridge.description.devices import DeviceTag
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.links import Link
@@ -20,6 +23,11 @@ _PLUGINS_BUILT_IN = (
     "forcetorque",
     "contact-",
 )
+
+
+class _Actuator(Settings):
+    use_actuator_msg: bool = False
+    actuator_number: NonNegativeInt | None = None
 
 
 def is_classic(plugin: Element) -> bool:
@@ -99,6 +107,23 @@ class GazeboPlugin:
     def own(self, default: str) -> str:
         """A default topic or frame. For a nested model's plugin, `{model}` becomes that model's name."""
         return default.replace("{model}", self.element.scope.removesuffix("::").rpartition("::")[2] or "{model}")
+
+    def target_topic(self, default: str) -> dict[str, Any]:
+        """The settings `topic` and `actuator_number` of a plugin that follows one number, from its tags for them."""
+        given = self.element.leaves(_Actuator)
+        number = given.actuator_number if given.use_actuator_msg else None
+        if given.use_actuator_msg and number is None:
+            self.notes.add("warning", self.element.place, "<use_actuator_msg> has no effect without <actuator_number>.")
+        if below := self.element.text_of("sub_topic"):
+            default = f"/model/{{model}}/{below}"
+        elif number is not None:
+            default = "/actuators"
+        return {"topic": self.remap(self.value("topic", default=self.own(default))), "actuator_number": number}
+
+    @property
+    def model_link(self) -> str:
+        """The highest link of the model, perhaps a nested one, that has it."""
+        return next((name for name in self.links if name.startswith(self.element.scope)), next(iter(self.links)))
 
     def remap(self, topic: str) -> str:
         """As the namespace and the remappings of a Classic plugin make it."""
