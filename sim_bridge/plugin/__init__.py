@@ -30,7 +30,14 @@ from sim_bridge.formats.gazebo.plugins import GazeboPlugin
 from sim_bridge.formats.gazebo.sensors import GazeboSensor, Noise
 from sim_bridge.model.contacts import make_rigid
 from sim_bridge.physics.forces import add_force, add_wrench, velocity_at
-from sim_bridge.physics.joints import cap_effort, command_impedance, command_joint, impose_velocity, is_lent, joint_state
+from sim_bridge.physics.joints import (
+    cap_effort,
+    command_impedance,
+    command_joint,
+    impose_velocity,
+    is_lent,
+    joint_state,
+)
 from sim_bridge.physics.native import TABLE, Record, doubles, flags, ints
 from sim_bridge.physics.noise import normal, uniform
 from sim_bridge.physics.parts import StepKernel
@@ -49,14 +56,12 @@ from sim_bridge.render.posing import View
 from sim_bridge.render.raycast import Lens, ScanPattern
 
 __all__ = [
+    "PID",
     "SCHEDULE",
     "TABLE",
     "Array",
     "Commanded",
     "Device",
-    "PID",
-    "run_pid",
-    "command_impedance",
     "DeviceTag",
     "Fields",
     "GazeboPlugin",
@@ -96,6 +101,7 @@ __all__ = [
     "as_list",
     "cap_effort",
     "cloud_fields",
+    "command_impedance",
     "command_joint",
     "counted",
     "cross",
@@ -116,6 +122,7 @@ __all__ = [
     "plus",
     "publish_odometry",
     "read_yaml",
+    "run_pid",
     "suggest",
     "take_if_due",
     "uniform",

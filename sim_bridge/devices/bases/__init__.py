@@ -6,4 +6,13 @@ from sim_bridge.devices.bases.diff_drive import ClassicDiffDrive, DiffDrive
 from sim_bridge.devices.bases.mecanum import MecanumDrive
 from sim_bridge.devices.bases.velocity_control import PlanarMove, VelocityControl
 
-__all__ = ["AckermannSteering", "ClassicAckermannDrive", "ClassicDiffDrive", "DiffDrive", "MecanumDrive", "PlanarMove", "SteeringOnly", "VelocityControl"]
+__all__ = [
+    "AckermannSteering",
+    "ClassicAckermannDrive",
+    "ClassicDiffDrive",
+    "DiffDrive",
+    "MecanumDrive",
+    "PlanarMove",
+    "SteeringOnly",
+    "VelocityControl",
+]

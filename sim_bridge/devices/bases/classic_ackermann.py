@@ -1,7 +1,6 @@
 """Gazebo Classic's car: PID loops that apply torques to its steering and its rear wheels."""
 
 import functools
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any
 
@@ -9,11 +8,8 @@ import numpy as np
 
 from sim_bridge.devices.bases import pid_car
 from sim_bridge.devices.bases.base import NONHOLONOMIC, Base
-from sim_bridge.devices.bases.motion import clamp, observe
 from sim_bridge.devices.bases.settings import ClassicSettings, read_values
 from sim_bridge.plugin import (
-    PID,
-    TABLE,
     Array,
     DeviceTag,
     GazeboPlugin,
@@ -22,16 +18,7 @@ from sim_bridge.plugin import (
     Number,
     Pose,
     Positive,
-    Record,
-    StepKernel,
-    command_impedance,
-    command_joint,
     counted,
-    doubles,
-    inline,
-    is_lent,
-    joint_state,
-    run_pid,
 )
 
 _Gains = Annotated[tuple[NonNegative, ...], counted(3)]
@@ -153,7 +140,9 @@ class ClassicAckermannDrive(Base):
         links = [description.links[description.joints[getattr(self.settings, tag)].child] for tag in _WHEELS]
         radius = getattr(links[0].collisions[0].geometry, "radius", 0) if links[0].collisions else 0
         if not radius:
-            raise self.tag.place.error(f"{self} needs a cylinder or a sphere as the first collision of {links[0].name}.")
+            raise self.tag.place.error(
+                f"{self} needs a cylinder or a sphere as the first collision of {links[0].name}."
+            )
 
         def centre(link: Any) -> Array:
             origins = [description.above[each].origin for each in description.chains[link.name][1:]]
@@ -177,6 +166,6 @@ class ClassicAckermannDrive(Base):
             self.publish_links([(joints[name].parent, joints[name].child) for name in names], settings.update_rate)
         for name in ("distance", "steerangle"):
             if getattr(settings, f"publish_{name}"):
-                fields = functools.partial(dict, data=self.record[name])
+                fields: Any = functools.partial(dict, data=self.record[name])
                 topic = getattr(settings, f"{name}_topic")
                 self.publish_state(topic, "std_msgs/Float32", fields, rate_hz=self.rate(settings.update_rate))

@@ -4,7 +4,19 @@ import math
 
 from sim_bridge.devices.bases import motion
 from sim_bridge.devices.bases.motion import clamp, observe
-from sim_bridge.plugin import PID, TABLE, Record, StepKernel, command_impedance, command_joint, doubles, inline, is_lent, joint_state, run_pid
+from sim_bridge.plugin import (
+    PID,
+    TABLE,
+    Record,
+    StepKernel,
+    command_impedance,
+    command_joint,
+    doubles,
+    inline,
+    is_lent,
+    joint_state,
+    run_pid,
+)
 
 LOOPS = ("left_steering", "right_steering", "linear_velocity")
 
@@ -63,5 +75,3 @@ KERNEL = StepKernel(
     force=_twist_universal_joints,
     sense=_observe,
 )
-
-

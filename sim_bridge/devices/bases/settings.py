@@ -1,7 +1,7 @@
 """The tags that the bases of each generation of Gazebo share, and how a plugin's become settings."""
 
 import math
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 

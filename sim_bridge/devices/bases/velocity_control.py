@@ -102,8 +102,8 @@ class VelocityControl(_Gliding):
         super().__init__(mount, gliding.FREE, gliding.TWIST, **arrays)
         self.listen(self.settings.topic, "geometry_msgs/Twist", self.follow)
         for index, link in enumerate(links):
-            *models, name = "{model}", *link.split("::")
-            topic = f"/model/{models[-1]}/link/{name}/cmd_vel"
+            model, name = f"{{model}}::{link}".split("::")[-2:]
+            topic = f"/model/{model}/link/{name}/cmd_vel"
             self.listen(topic, "geometry_msgs/Twist", functools.partial(self._follow_with_link, index))
 
     def follow(self, twist: Any) -> None:

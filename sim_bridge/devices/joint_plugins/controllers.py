@@ -20,7 +20,6 @@ from sim_bridge.plugin import (
     limits,
 )
 
-
 _Target = Annotated[float, Field(ge=-limits.MAX_COMMAND, le=limits.MAX_COMMAND)]
 
 

@@ -82,7 +82,9 @@ class GazeboPlugin:
         """Its tags' texts, for `tag`. Of several with one name Gazebo reads the first, unless that is `repeated`."""
         found: dict[str, list[str]] = {}
         for child in self.element.all():
-            if child.tag != "ros" and (child.text or child.first("*")):
+            if child.tag == "link":  # `tag` has a keyword of that name
+                self.notes.add("warning", child.place, f"<link> is not a tag of '{self.name}', and is ignored.")
+            elif child.tag != "ros" and (child.text or child.first("*")):
                 found.setdefault((renamed or {}).get(child.tag, child.tag), []).append(located(child))
         return {key: texts if key in repeated else texts[0] for key, texts in found.items()}
 
