@@ -24,7 +24,7 @@ from sim_bridge.plugin.scene import Scene
 
 def is_object(description: Description) -> bool:
     """Whether it is a mere thing, with no moving joint and no device."""
-    return not (description.devices or description.loops) and description.is_rigid
+    return not description.devices and description.is_rigid
 
 
 class Instance:
