@@ -174,6 +174,9 @@ class Engine:
 
     def step(self, steps: int) -> None:
         """Takes exactly that many steps."""
+        if steps == 1:  # a caller's own loop, where each call counts
+            self.advance(1)
+            return
         end_ns = self._clock.item() + steps * self.step_ns
         while steps:
             was_woken = self.advance(min(steps, LONGEST_RUN))
