@@ -55,7 +55,7 @@ class Host(Wiring):
         self.gather()
         self._host = self._library.sim_bridge_host_create(
             hosted_urdf(instance).encode(),
-            f"/{instance.namespace}".encode(),
+            f"/{instance.manager_namespace}".encode(),
             *_strings(arguments),
             *_strings(self.state_names),
             address(self.states),

@@ -51,8 +51,8 @@ def write_ours(instance: Instance, drive: diff_drive.Translation | None, target:
         shared["tf_frame_prefix"] = instance.context.frame_prefix
     nodes = {"/**": shared}
     if drive:
-        nodes[topics.join(instance.namespace, diff_drive.CONTROLLER)] = drive.parameters
-        nodes[topics.join(instance.namespace, "controller_manager")] = {
+        nodes[topics.join(instance.manager_namespace, diff_drive.CONTROLLER)] = drive.parameters
+        nodes[topics.join(instance.manager_namespace, "controller_manager")] = {
             "update_rate": timing.fitting_rate_hz(instance.context.step_ns),
             "joint_state_broadcaster.type": "joint_state_broadcaster/JointStateBroadcaster",
             f"{diff_drive.CONTROLLER}.type": "diff_drive_controller/DiffDriveController",

@@ -26,6 +26,11 @@ def fitting_rate_hz(step_ns: int) -> int:
     return next((rate for rate in range(DEFAULT_RATE_HZ, 0, -1) if _steps_per_cycle(rate, step_ns)), DEFAULT_RATE_HZ)
 
 
+def nearest_period_ns(rate_hz: int, step_ns: int) -> int:
+    """A whole number of steps, and at least one."""
+    return max(round(1e9 / rate_hz / step_ns), 1) * step_ns
+
+
 def period_ns(rate_hz: int, step_ns: int, place: Place) -> int:
     """A whole number of steps. Raises SimBridgeError where there is none."""
     if not (steps := _steps_per_cycle(rate_hz, step_ns)):

@@ -1,6 +1,7 @@
 """Which ros2_control interfaces each joint, sensor and GPIO has."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from sim_bridge.common.files import Place
 
@@ -16,6 +17,15 @@ class Component:
     states: tuple[str, ...]
     initial: dict[str, float]
     parameters: dict[str, str]
+
+
+@dataclass(frozen=True)
+class ManagerSetup:
+    """What a description says of its own controller manager: parameter files, a namespace, and `old:=new` rules."""
+
+    files: tuple[Path, ...] = ()
+    namespace: str = ""
+    remappings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

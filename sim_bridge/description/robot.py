@@ -6,7 +6,7 @@ from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.packages import Packages
 from sim_bridge.description.devices import DeviceTag
-from sim_bridge.description.interfaces import Component, ControlBlock
+from sim_bridge.description.interfaces import Component, ControlBlock, ManagerSetup
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.links import Link
 
@@ -27,6 +27,7 @@ class Description:
     chains: dict[str, tuple[str, ...]]
     control: list[ControlBlock]
     devices: list[DeviceTag]
+    manager: ManagerSetup = field(default_factory=ManagerSetup)
     loops: dict[str, Joint] = field(default_factory=dict)
     """Joints that close a loop. They are not in `joints`, which make trees."""
     free_links: dict[str, Pose] = field(default_factory=dict)

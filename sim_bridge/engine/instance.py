@@ -46,7 +46,8 @@ class Instance:
         self.limp_joints = _limp_joints(self.description, self.servos)
         self.devices = equipment.build_devices(context)
         self.bridging = Bridging(context, self.devices)
-        self.control_sensors = equipment.control_sensors(context, self.devices) if self.settings.controllers else {}
+        has_manager = self.settings.controllers or self.description.manager.files
+        self.control_sensors = equipment.control_sensors(context, self.devices) if has_manager else {}
         self.frames = equipment.distinct_frames(self.devices)
         self.host: Any = None
         """The controller manager's part of the loop, while one runs."""
@@ -56,6 +57,12 @@ class Instance:
     @property
     def tf_namespace(self) -> str:
         return self.context.tf_namespace
+
+    @property
+    def manager_namespace(self) -> str:
+        """The one that its description asks for, inside its own."""
+        own, asked = self.namespace, topics.join(self.description.manager.namespace).lstrip("/")
+        return asked if f"{asked}/".startswith(f"{own}/") else topics.join(own, asked).lstrip("/")
 
     def frame(self, name: str) -> str:
         """A frame's name in TF."""

@@ -11,7 +11,7 @@ from sim_bridge.common.errors import suggest
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.packages import Packages
 from sim_bridge.description.devices import DeviceTag
-from sim_bridge.description.interfaces import ControlBlock
+from sim_bridge.description.interfaces import ControlBlock, ManagerSetup
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.links import Link
 from sim_bridge.description.robot import Description
@@ -19,6 +19,7 @@ from sim_bridge.description.tree import chains, with_direct_mimics
 from sim_bridge.formats import ros2_control
 from sim_bridge.formats.device_tags import Catalog, read_gazebo_sensors, read_isaac
 from sim_bridge.formats.elements import Element
+from sim_bridge.formats.gazebo.control import is_control_plugin, read_control_plugin
 from sim_bridge.formats.gazebo.plugins import GazeboPlugin, note_unclaimed
 from sim_bridge.formats.gazebo.sensors import MountedSensor
 from sim_bridge.formats.source import Request
@@ -48,7 +49,11 @@ def complete(draft: Draft, request: Request, notes: Notes, catalog: Catalog) -> 
     chain_of = chains(links, joints, draft.structure.get("free_links", ()))
     links = {name: links[name] for name in chain_of}
     devices = [*read_isaac(robot, catalog, notes), *read_gazebo_sensors(draft.sensors, links, catalog, notes)]
+    manager = ManagerSetup()
     for plugin in (GazeboPlugin(element, links, joints, notes) for element in draft.plugins):
+        if is_control_plugin(plugin):
+            manager = read_control_plugin(plugin, draft.packages, is_file_given=bool(request.settings.controllers))
+            continue
         if (tags := catalog.read_plugin(plugin)) is None:
             note_unclaimed(plugin)
         devices += tags or ()
@@ -76,6 +81,7 @@ def complete(draft: Draft, request: Request, notes: Notes, catalog: Catalog) -> 
         chains=chain_of,
         control=blocks,
         devices=devices,
+        manager=manager,
         **draft.structure,
     )
 

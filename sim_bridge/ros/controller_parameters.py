@@ -1,6 +1,7 @@
 """A controller manager's parameters, as ROS's own parser reads them."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +18,18 @@ _HIGHEST_RATE_HZ = 10**6
 
 
 class ControllerParameters:
-    """The files in `folder`, of which the user's comes last. `arguments` hands them to a manager."""
+    """The files in `folder`, of which the user's come last. `arguments` hands them to a manager."""
 
     def __init__(
-        self, folder: Path, namespace: str, source: Path | None, place: Place, first: Path | None = None
+        self, folder: Path, namespace: str, sources: Sequence[Path], place: Place, first: Path | None = None
     ) -> None:
         self._folder, self._namespace, self.place = folder, namespace, place
         self.arguments = ["--params-file", str(first)] if first else []
         self._keys: list[str] = []
-        if source:
-            self._keys = parameter_files.write_users(source, namespace, folder / "controllers.yaml")
-            self.arguments += ["--params-file", str(folder / "controllers.yaml")]
+        for index, source in enumerate(sources):
+            target = folder / f"controllers{index or ''}.yaml"
+            self._keys += parameter_files.write_users(source, namespace, target)
+            self.arguments += ["--params-file", str(target)]
         self._manager = self._read("controller_manager")
 
     @property

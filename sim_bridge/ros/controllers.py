@@ -1,6 +1,7 @@
-"""Gives a robot its controller manager, if it has a controllers file or a Gazebo differential drive."""
+"""Gives a robot its controller manager, if it has a controllers file, its own or the user's, or a Gazebo drive."""
 
 import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -25,7 +26,7 @@ _STANDSTILL_RATE_HZ = 10.0
 def update_rate(controllers: Path, namespace: str) -> int:
     """The manager's rate in a user's file."""
     with tempfile.TemporaryDirectory() as folder:
-        return ControllerParameters(Path(folder), namespace, controllers, Place(str(controllers))).rate_hz
+        return ControllerParameters(Path(folder), namespace, [controllers], Place(str(controllers))).rate_hz
 
 
 def has_controllers(instance: Instance) -> bool:
@@ -38,11 +39,25 @@ def has_controllers(instance: Instance) -> bool:
         raise Place(str(settings.controllers)).error(f"these controllers need ros2_control, but {advice}.")
     if settings.controllers and not instance.description.control:
         raise instance.description.place.error("it has no <ros2_control> for controllers to use. 'actuate' adds one.")
-    if settings.start_controllers and not (settings.controllers or drive):
+    own_files = _own_files(instance)
+    if own_files and missing:
+        log.warning("%s: these controllers do not run: %s.", own_files[0], advice)
+    if settings.start_controllers and not (settings.controllers or drive or own_files):
         raise instance.request.locate(("start_controllers",)).error("start_controllers needs a controllers file.")
     if drive and not missing:
         drive.topics.clear()
-    return bool(settings.controllers or drive) and not missing
+    return bool(settings.controllers or drive or own_files) and not missing
+
+
+def _own_files(instance: Instance) -> tuple[Path, ...]:
+    """Those that its ros2_control plugin names, where the user has named none."""
+    is_usable = instance.description.control and not diff_drive.replaceable_drive(instance)
+    return instance.description.manager.files if is_usable else ()
+
+
+def are_optional(instance: Instance) -> bool:
+    """Whether only the description asks for controllers, so that the robot may run without them."""
+    return bool(_own_files(instance)) and not instance.settings.start_controllers
 
 
 class Controllers:
@@ -52,19 +67,21 @@ class Controllers:
         from sim_bridge.ros.activation import Activation  # it needs ros2_control's interfaces
 
         self._engine, self._instance = engine, instance
-        settings, namespace, plugin = instance.settings, instance.namespace, diff_drive.replaceable_drive(instance)
+        settings, namespace = instance.settings, instance.manager_namespace
+        plugin = diff_drive.replaceable_drive(instance)
+        files = [settings.controllers] if settings.controllers else _own_files(instance)
         if rival := next(
-            (each for each in engine.instances.values() if each.host and each.namespace == namespace), None
+            (each for each in engine.instances.values() if each.host and each.manager_namespace == namespace), None
         ):
             raise instance.request.locate(("namespace",)).error(
                 f"'{instance.name}' and '{rival.name}' would share a controller manager. Give each its own namespace."
             )
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sim_bridge-")))
-        place = Place(str(settings.controllers or instance.description.place.file))
+        place = Place(str(files[0] if files else instance.description.place.file))
         drive = diff_drive.Translation(instance, plugin) if plugin else None
         parameter_files.write_ours(instance, drive, folder / "defaults.yaml")
-        parameters = ControllerParameters(folder, namespace, settings.controllers, place, folder / "defaults.yaml")
-        period_ns = timing.period_ns(parameters.rate_hz, engine.step_ns, place)
+        parameters = ControllerParameters(folder, namespace, files, place, folder / "defaults.yaml")
+        period_ns = self._period_ns(parameters)
         names = self._choose(parameters)
 
         remaps = {f"/{tf}": topics.join(instance.tf_namespace, tf) for tf in ("tf", "tf_static")}
@@ -72,7 +89,8 @@ class Controllers:
         if drive:
             remaps[topics.join(namespace, diff_drive.CONTROLLER, "odom")] = drive.odometry_topic
             self._relay(drive, endpoints)
-        arguments = [*parameters.arguments, *(word for old, new in remaps.items() for word in ("-r", f"{old}:={new}"))]
+        rules = [*instance.description.manager.remappings, *(f"{old}:={new}" for old, new in remaps.items())]
+        arguments = [*parameters.arguments, *(word for rule in rules for word in ("-r", rule))]
         instance.host = self._host = Host(instance, arguments, period_ns, engine.time_ns)
         stack.callback(self._close)
         engine.list_parts()
@@ -88,6 +106,10 @@ class Controllers:
             self._host.idle()
         return self._activation.poll()
 
+    def stand_in_the_way(self, joints: Sequence[str]) -> bool:
+        """Whether they hold one of these joints, or are still starting and may."""
+        return self._activation.poll() or any(map(self._host.claims, joints))
+
     def restart(self) -> None:
         self._is_steered = False
         self._host.restart(self._engine.time_ns)
@@ -96,6 +118,17 @@ class Controllers:
         self._instance.host = None
         self._engine.list_parts()
         self._host.close()
+
+    def _period_ns(self, parameters: ControllerParameters) -> int:
+        """As in Gazebo, the rate of a description's own file gives way to the world's timestep."""
+        try:
+            return timing.period_ns(parameters.rate_hz, self._engine.step_ns, parameters.place)
+        except SimBridgeError as error:
+            if not _own_files(self._instance):
+                raise
+            period_ns = timing.nearest_period_ns(parameters.rate_hz, self._engine.step_ns)
+            log.warning("%s The controllers run every %g s.", error, period_ns / 1e9)
+            return period_ns
 
     def _choose(self, parameters: ControllerParameters) -> list[str]:
         chosen, declared = self._instance.settings.start_controllers, parameters.declare_controllers()
@@ -116,7 +149,9 @@ class Controllers:
     def _relay(self, drive: diff_drive.Translation, endpoints: Endpoints) -> None:
         """Stamps plain Twist commands, and repeats the odometry under the name that Nav2 expects."""
         namespace = self._instance.namespace
-        stamped = endpoints.publisher(topics.join(namespace, diff_drive.CONTROLLER, "cmd_vel"), TwistStamped)
+        stamped = endpoints.publisher(
+            topics.join(self._instance.manager_namespace, diff_drive.CONTROLLER, "cmd_vel"), TwistStamped
+        )
 
         def forward(twist: Twist) -> None:
             self._is_steered = True

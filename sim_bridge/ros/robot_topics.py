@@ -12,6 +12,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
+from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.notes import log
 from sim_bridge.common.topics import Topic, role_of
@@ -21,7 +22,7 @@ from sim_bridge.engine.instance import Instance, is_object
 from sim_bridge.formats.urdf.publishing import published_urdf
 from sim_bridge.plugin import Device, Sensor
 from sim_bridge.ros import convert
-from sim_bridge.ros.controllers import Controllers, has_controllers
+from sim_bridge.ros.controllers import Controllers, are_optional, has_controllers
 from sim_bridge.ros.device_topics import StateTopic, drop_unavailable, refusing, subscribe
 from sim_bridge.ros.endpoints import Endpoints
 from sim_bridge.ros.frame_tree import as_tf_shows, frame_tree
@@ -41,6 +42,8 @@ class RobotTopics:
         self.states: list[StateTopic] = []
         """Those that go out when they change."""
         is_controlled = has_controllers(instance)
+        self.controllers: Controllers | None = None
+        self._manager_stack = ExitStack()
         self._description: Any = None
         gives_way = instance.description.has_gazebo_names and not is_object(instance.description)
         self._watch = StatePublisherWatch(node, instance.namespace, instance.tf_namespace) if gives_way else None
@@ -55,7 +58,8 @@ class RobotTopics:
             for device in instance.devices:
                 with refusing(device):
                     self._connect_device(device, workers, stack)
-            self.controllers = Controllers(engine, instance, self.endpoints, stack) if is_controlled else None
+            if is_controlled:
+                self._start_controllers(stack)
             self.close = stack.pop_all().close
 
     def publish_changes(self) -> None:
@@ -78,6 +82,20 @@ class RobotTopics:
         if not has_state_publisher and "description" in self.instance.topics:
             self._description = self.endpoints.publisher_for(self.instance.topics["description"], latched=True)
             self._description.publish(String(data=published_urdf(as_tf_shows(self.instance))))
+
+    def _start_controllers(self, stack: ExitStack) -> None:
+        stack.enter_context(self._manager_stack)
+        try:
+            self.controllers = Controllers(self._engine, self.instance, self.endpoints, self._manager_stack)
+        except SimBridgeError as error:
+            if not are_optional(self.instance):
+                raise
+            self._end_controllers(str(error))
+
+    def _end_controllers(self, cause: str) -> None:
+        self.controllers = None
+        self._manager_stack.close()
+        log.warning("%s '%s' runs without its plugin's controllers.", cause, self.instance.name)
 
     def _connect_device(self, device: Device, workers: Executor, stack: ExitStack) -> None:
         device.prepare()
@@ -105,6 +123,8 @@ class RobotTopics:
             )
 
     def _command(self, message: JointState) -> None:
+        if self.controllers and are_optional(self.instance) and self.controllers.stand_in_the_way(message.name):
+            self._end_controllers("A JointState command has taken over.")
         arrays = {interface: getattr(message, interface) for interface in INTERFACES}
         apply_command(self.instance, message.name, arrays, self._engine.time_ns)
 

@@ -182,7 +182,7 @@ def test_public_robots_find_a_wall_in_the_frames_that_they_declare(tmp_path, sha
     folder, sim = shared / "robots" / name, Simulation(write_world(tmp_path, FLOOR, wall(2)))
     robot = sim.spawn(folder / "robot.urdf", rpy=(0, 0, 0.3), package_paths=[*folder.glob("packages")])
     run(sim, 1)
-    links = {each.topics["main"].name: each.tag.link for each in sim._engine.instance(robot.name).devices}
+    links = {each.topics["main"].name: each.tag.link for each in sim._engine.instance(robot.name).sensors}
     for topic, frame in frames.items():
         handle = robot.sensor(links[topic], topic)
         assert frame_pose(sim, robot, handle)[0] == frame

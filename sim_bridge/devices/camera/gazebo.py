@@ -17,7 +17,7 @@ _NEUTRAL = {
     "*distortion/center": "0.5 0.5",
     "*intrinsics/s": "0",
     "*depth_camera/output": "depths",
-    **{f"plugin/{name}": "0" for name in ("distortion*", "[Cc][xy]*", "focal?ength", "focal_length", "updateRate")},
+    **{f"plugin/{name}": "0" for name in ("distortion*", "[Cc][xy]*", "focal?ength", "focal_length")},
 }
 _INTRINSICS = {"fx": "277", "fy": "277", "cx": "160", "cy": "120"}
 _ENCODINGS = {

@@ -17,7 +17,6 @@ from sim_bridge.formats.elements import Element
 from sim_bridge.formats.gazebo.values import located, located_text, raw_settings
 
 _PLUGINS_BUILT_IN = (
-    "ros2_control",
     "sensors-system",
     "imu-system",
     "forcetorque",

@@ -18,7 +18,7 @@ from sim_bridge.formats.sdf.values import read_pose
 
 _COMMON = """always_on alwaysOn update_rate visualize topic enable_metrics pose gz_frame_id ignition_frame_id frame_id
     plugin/ros/namespace plugin/ros/remapping plugin/ros/argument plugin/robotNamespace plugin/topicName
-    plugin/frame_name plugin/frameName plugin/alwaysOn plugin/always_on"""
+    plugin/frame_name plugin/frameName plugin/alwaysOn plugin/always_on plugin/updateRate* plugin/update_rate"""
 _SWITCHES = ("sensors", "imu", "contact", "forcetorque")
 """Plugins that only switch Gazebo's own sensors on."""
 

@@ -1,0 +1,49 @@
+"""The plugins that run ros2_control inside Gazebo: gz_ros2_control, and its forerunners."""
+
+from pathlib import Path
+
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.packages import Packages
+from sim_bridge.description.interfaces import ManagerSetup
+from sim_bridge.formats.gazebo.plugins import GazeboPlugin
+from sim_bridge.formats.sdf.audit import is_neutral
+
+_HANDLED = ("parameters", "ros", "robot_param", "robot_param_node", "robot_sim_type", "position_proportional_gain")
+"""The description is the robot's own, and a position command needs no gain of that kind."""
+_NEUTRAL = {"hold_joints": "true", "controller_manager_name": "controller_manager"}
+
+
+def is_control_plugin(plugin: GazeboPlugin) -> bool:
+    return any("ros2control" in name for name in plugin.names)
+
+
+def read_control_plugin(plugin: GazeboPlugin, packages: Packages, *, is_file_given: bool) -> ManagerSetup:
+    """A controllers file that the user gives replaces its `<parameters>`."""
+    element = plugin.element
+    for child in element.all():
+        if child.tag not in _HANDLED and not (child.tag in _NEUTRAL and is_neutral(child, _NEUTRAL[child.tag])):
+            plugin.notes.add(
+                "not_simulated", child.place, f"<{child.tag}> of the ros2_control plugin is not simulated."
+            )
+    rules = [*element.all("ros/remapping"), *element.all("ros/argument")]
+    for rule in rules:
+        if ":=" not in rule.text:
+            plugin.notes.add("warning", rule.place, f"'{rule.text}' is ignored: a remapping is written old:=new.")
+    return ManagerSetup(
+        files=() if is_file_given else _files(plugin, packages),
+        namespace=element.text_of("ros/namespace").strip("/"),
+        remappings=tuple(rule.text for rule in rules if ":=" in rule.text),
+    )
+
+
+def _files(plugin: GazeboPlugin, packages: Packages) -> tuple[Path, ...]:
+    """None at all if one is missing, since the robot can still be commanded in other ways."""
+    files = []
+    for each in plugin.element.all("parameters"):
+        try:
+            files.append(packages.resolve(each.text).absolute())
+        except SimBridgeError as error:
+            text = f"the plugin's controllers do not run: {error} The setting 'controllers' can name the file."
+            plugin.notes.add("not_simulated", each.place, text)
+            return ()
+    return tuple(files)
