@@ -12,7 +12,17 @@ from benchmarks.processes import ask, memory_mb, started
 FOUR_SENSORS = ("/scan/points", "/image", "/depth", "/imu")
 _PATIENCE_S = 300
 _WARM_UP_S = 5
-_ACTIVATE = 'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$script"; done; exec "$@"'
+ACTIVATE = 'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$script"; done; exec "$@"'
+
+
+def environment(prefix: Path) -> dict[str, str]:
+    """The variables with which `ACTIVATE` runs a command in a conda environment."""
+    return {
+        "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}",
+        "CONDA_PREFIX": str(prefix),
+        "LD_LIBRARY_PATH": "",
+        "LIBGL_ALWAYS_SOFTWARE": "1",
+    }
 
 
 class Gazebo:
@@ -20,13 +30,7 @@ class Gazebo:
 
     def __init__(self, prefix: Path, scratch: Path) -> None:
         self._listener = scratch / "gazebo_listener"
-        self._variables = {
-            "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}",
-            "CONDA_PREFIX": str(prefix),
-            "GZ_SIM_RESOURCE_PATH": str(scenes.FOLDER),
-            "LD_LIBRARY_PATH": "",
-            "LIBGL_ALWAYS_SOFTWARE": "1",
-        }
+        self._variables = environment(prefix) | {"GZ_SIM_RESOURCE_PATH": str(scenes.FOLDER)}
         folders = [f"-I{prefix}/include", *(f"-I{each}" for each in prefix.glob("include/gz/*")), f"-L{prefix}/lib"]
         libraries = ["-lgz-transport13", "-lgz-msgs10", "-lprotobuf", f"-Wl,-rpath,{prefix}/lib"]
         source = Path(__file__).with_name("gazebo_listener.cpp")
@@ -44,7 +48,7 @@ class Gazebo:
         command = (
             "bash",
             "-c",
-            _ACTIVATE,
+            ACTIVATE,
             "-",
             "xvfb-run",
             "-a",

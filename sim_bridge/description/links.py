@@ -30,11 +30,12 @@ class Material:
 
 @dataclass(frozen=True)
 class Grip:
-    """The only direction in which a link has friction: along, or else across, a unit vector in a link's frame."""
+    """Friction that differs along and across a unit vector in the frame of a link. Its shape's is the larger."""
 
     direction: Array
     frame: str
-    is_across: bool
+    along: float
+    across: float
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import mujoco
 import numpy as np
 
 from sim_bridge.engine.instance import Instance
-from sim_bridge.model.bounce import add_bouncy_pairs
 from sim_bridge.model.contacts import PLAIN, collision_masks, mix_as_gazebo
 from sim_bridge.model.names import scoped
 from sim_bridge.model.world import World
@@ -34,8 +33,6 @@ def compose(world: World, instances: Sequence[Instance]) -> mujoco.MjSpec:
             raise instance.description.place.error(
                 f"a name of '{instance.name}' is already in the world: {error}. Give the robot another name."
             ) from None
-    bouncy = [{scoped(each.name, geom): e for geom, e in each.blueprint.restitutions.items()} for each in instances]
-    add_bouncy_pairs(spec, [world.restitutions, *bouncy])
     return spec
 
 

@@ -7,7 +7,7 @@ import mujoco
 
 from sim_bridge.common import topics
 from sim_bridge.common.frames import Pose
-from sim_bridge.common.settings import JointSettings, RobotSettings
+from sim_bridge.common.settings import JointSettings
 from sim_bridge.common.topics import Topic
 from sim_bridge.description.robot import Description
 from sim_bridge.engine import equipment
@@ -36,7 +36,7 @@ class Instance:
         self.request, self.settings, self.context, self.blueprint = request, request.settings, context, blueprint
         self.name, self.namespace, self.description = context.name, context.namespace, context.description
         self.notes = context.notes
-        self.start = _start_of_model(self.description, self.settings) @ self.description.X_MR
+        self.start = blueprint.X_WR
         """X_WR, of the root link."""
         self.joints = [name for name, joint in self.description.joints.items() if joint.is_scalar]
         self.overrides = {name: self.settings.joints.get(name, JointSettings()) for name in self.joints}
@@ -149,14 +149,6 @@ class Instance:
                 rate_hz = 100.0 if is_state else None
                 found[f"{role}{index or ''}"] = Topic(name, "sensor_msgs/JointState", direction, owner, place, rate_hz)
         return found
-
-
-def _start_of_model(description: Description, settings: RobotSettings) -> Pose:
-    """A position that the user gives replaces the file's whole pose, and an orientation alone only that."""
-    wanted = Pose.from_rpy(settings.xyz or (0, 0, 0), settings.rpy)
-    if settings.xyz is not None or description.X_WM is None:
-        return wanted
-    return Pose(description.X_WM.position, (wanted if any(settings.rpy) else description.X_WM).rotation)
 
 
 def _limp_joints(description: Description, driven: Container[str]) -> list[str]:

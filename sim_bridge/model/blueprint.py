@@ -11,8 +11,7 @@ from sim_bridge.common.notes import Notes
 from sim_bridge.common.settings import RobotSettings
 from sim_bridge.description.robot import Description
 from sim_bridge.model.assets import Assets
-from sim_bridge.model.bounce import name_bouncy
-from sim_bridge.model.collisions import add_collisions
+from sim_bridge.model.collisions import Solid, add_collisions
 from sim_bridge.model.compiler import compile_spec
 from sim_bridge.model.contacts import exclude_masked, exclude_overlapping
 from sim_bridge.model.gains import ServoDesign, design_servos
@@ -21,7 +20,8 @@ from sim_bridge.model.loops import close_loops, pin
 from sim_bridge.model.names import body_name
 from sim_bridge.model.shapes import SEEN_GROUP
 from sim_bridge.model.skeleton import build_skeleton, held_roots, keep_awake, start_positions, zero_poses
-from sim_bridge.model.tyres import fit_tyre, let_skids_slide, note_unused_grip
+from sim_bridge.model.surfaces import mark_surfaces
+from sim_bridge.model.tyres import fit_tyre, let_skids_slide
 from sim_bridge.model.visuals import add_visuals
 from sim_bridge.model.wheels import Wheel, find_wheels
 
@@ -36,6 +36,8 @@ class Blueprint:
     spec: mujoco.MjSpec
     fixed: bool
     mass: float
+    X_WR: Pose
+    """Where its settings, or else its file, start it."""
     roots: dict[str, Pose]
     """The bodies under MuJoCo's world, R's first, each with its pose in R's frame at the start."""
     start: dict[str, float]
@@ -44,8 +46,6 @@ class Blueprint:
     wheel_radii: dict[str, float]
     self_colliding: frozenset[str]
     """The bodies that collide with the robot's others."""
-    restitutions: dict[str, float]
-    """By the name of each geom that has any."""
 
 
 def build_blueprint(description: Description, settings: RobotSettings, notes: Notes) -> Blueprint:
@@ -55,10 +55,10 @@ def build_blueprint(description: Description, settings: RobotSettings, notes: No
     bodies = {name: spec.body(body_name(name)) for name in links}
     still = {name for name in links if description.anchor(name)[0] in held}
     X_RL = zero_poses(description)
-    up_R = (Pose.from_rpy((0, 0, 0), settings.rpy) @ description.X_MR).rotation[2]
+    X_WR = _start_of_model(description, settings) @ description.X_MR
     assets, solids = Assets(spec), {}
     for name, link in links.items():
-        up_L = up_R @ X_RL[name].rotation if name in still else None
+        up_L = X_WR.rotation[2] @ X_RL[name].rotation if name in still else None
         decompose = not {name, "*"}.isdisjoint(settings.decompose)
         solids[name] = add_collisions(bodies[name], Pose(), link, assets, notes, up_L=up_L, decompose=decompose)
     if not (fixed or any(solids.values())) and any(link.has_gravity for link in links.values()):
@@ -75,8 +75,7 @@ def build_blueprint(description: Description, settings: RobotSettings, notes: No
     for name, link in links.items():
         if link.is_kinematic and name not in still:
             roots[pin(spec, name, X_RL[name])] = X_RL[name]
-        if not any(description.anchor(name)[0] == wheel.joint.child for wheel in wheels):
-            note_unused_grip(link, notes)
+        mark_surfaces(spec, link, _with_tyre(bodies[name], solids[name]))
         if add_visuals(bodies[name], Pose(), link, assets, notes, is_still=name in still):
             for solid in solids[name]:
                 solid.geom.group = SEEN_GROUP
@@ -87,13 +86,27 @@ def build_blueprint(description: Description, settings: RobotSettings, notes: No
         spec=spec,
         fixed=fixed,
         mass=mass,
+        X_WR=X_WR,
         roots=roots,
         start=start,
         servos=servos,
         wheel_radii={wheel.joint.name: wheel.radius for wheel in wheels},
         self_colliding=self_colliding,
-        restitutions=name_bouncy(solid for each in solids.values() for solid in each),
     )
+
+
+def _start_of_model(description: Description, settings: RobotSettings) -> Pose:
+    """A position that the user gives replaces the file's whole pose, and an orientation alone only that."""
+    wanted = Pose.from_rpy(settings.xyz or (0, 0, 0), settings.rpy)
+    if settings.xyz is not None or description.X_WM is None:
+        return wanted
+    return Pose(description.X_WM.position, (wanted if any(settings.rpy) else description.X_WM).rotation)
+
+
+def _with_tyre(body: mujoco.MjsBody, solids: list[Solid]) -> list[Solid]:
+    """Call it before the body has visuals. A tyre's geoms have the surface of the first shape that they replace."""
+    replaced = [solid.shape for solid in solids if not solid.geom.contype][:1]
+    return [*solids, *(Solid(geom, shape) for shape in replaced for geom in body.geoms[len(solids) :])]
 
 
 def _measure(

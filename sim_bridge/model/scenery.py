@@ -10,19 +10,17 @@ import numpy as np
 from sim_bridge.common.notes import Notes
 from sim_bridge.description.world import WorldDescription
 from sim_bridge.model.assets import Assets
-from sim_bridge.model.bounce import name_bouncy
 from sim_bridge.model.collisions import Solid, add_collisions
 from sim_bridge.model.contacts import mix_as_gazebo, soften_as_scenery
 from sim_bridge.model.lights import light_world
 from sim_bridge.model.names import body_name
-from sim_bridge.model.tyres import note_unused_grip
+from sim_bridge.model.surfaces import mark_surfaces
 from sim_bridge.model.visuals import add_visuals
 
 _OWNERS = "sim_bridge/owners"
 
 
-def build_scenery(world: WorldDescription, notes: Notes) -> tuple[mujoco.MjSpec, dict[str, float]]:
-    """With the restitution of each geom that has any, by name."""
+def build_scenery(world: WorldDescription, notes: Notes) -> mujoco.MjSpec:
     spec = mujoco.MjSpec()
     spec.modelname, spec.compiler.degree = world.name, False
     option = spec.option
@@ -40,20 +38,20 @@ def build_scenery(world: WorldDescription, notes: Notes) -> tuple[mujoco.MjSpec,
             body = spec.worldbody.add_body(name=body_name(model.name), pos=model.X_WM.position, quat=model.X_WM.wxyz)
         except ValueError:
             raise model.place.error(f"there is already a model '{model.name}'. Rename one.") from None
+        R_WL = {link.name: model.X_WM.rotation @ X_ML.rotation for link, X_ML in model.links}
         for link, X_ML in model.links:
-            X_WL = model.X_WM @ X_ML
-            solids += add_collisions(
-                spec.worldbody, X_WL, link, assets, notes, up_L=up_W @ X_WL.rotation, decompose=False
-            )
+            up_L = up_W @ R_WL[link.name]
+            added = add_collisions(spec.worldbody, model.X_WM @ X_ML, link, assets, notes, up_L=up_L, decompose=False)
+            mark_surfaces(spec, link, added, R_WL=R_WL)
             add_visuals(body, X_ML, link, assets, notes, is_still=True)
-            note_unused_grip(link, notes)
+            solids += added
         owner_ids += [body_id] * (len(solids) - len(owner_ids))
     for solid in solids:
         soften_as_scenery(solid.geom)
         mix_as_gazebo(solid.geom)
     if owner_ids:
         spec.add_numeric(name=_OWNERS, size=len(owner_ids), data=owner_ids)
-    return spec, name_bouncy(solids)
+    return spec
 
 
 def owners(model: mujoco.MjModel) -> np.ndarray:

@@ -15,6 +15,8 @@ from sim_bridge.model.wheels import SHOULDER, Wheel, along, outline
 _GEOM = mujoco.mjtGeom
 _SKID_CLEARANCE = 0.3
 """A shape that comes within this share of the wheel radius of the floor may drag on it."""
+_ONE_WAY_BELOW, _ONE_WAY_BELOW_IN_SDF = 0.25, 0.01
+"""A wheel whose smaller friction is below this share of its larger, and of 1, stands for one with rollers."""
 _ROLLERS = 12
 _ROLLER_OFFSET_M = 2e-3
 """From the wheel's centre. More makes the wheel bumpy, and less lets rollers touch that are not at the bottom."""
@@ -76,10 +78,10 @@ def fit_tyre(
     X_WT = along(joint.xanchor + joint.xaxis * sum(wheel.tread) / 2, joint.xaxis)
     X_LT = Pose.of_body(data, body).inverse() @ X_WT  # T: amid the tread, z along the axis
 
-    grip, grip_W = _grip(link), None
+    grip, grip_W = _one_way_grip(description, link), None
     if grip and not wheel.has_rollers:
         direction_W = Pose.of_body(data, model.body(body_name(grip.frame)).id).rotation @ grip.direction
-        grip_W = np.cross(direction_W, (0, 0, 1)) if grip.is_across else direction_W
+        grip_W = np.cross(direction_W, (0, 0, 1)) if grip.along < grip.across else direction_W
         # A direction in the wheel's own frame turns with it, unless it is the axis.
         if grip.frame == link.name and abs(direction_W @ joint.xaxis) < 0.99:
             grip_W = None
@@ -100,15 +102,12 @@ def fit_tyre(
         geoms[geom].contype = geoms[geom].conaffinity = 0
 
 
-def note_unused_grip(link: Link, notes: Notes) -> None:
-    """For a link that is no wheel."""
-    if _grip(link):
-        text = f"link '{link.name}' is no wheel, so it has its larger friction in every direction."
-        notes.add("not_simulated", link.place, text)
-
-
-def _grip(link: Link) -> Grip | None:
-    return next(filter(None, (link.grip, *(shape.surface.grip for shape in link.collisions))), None)
+def _one_way_grip(description: Description, link: Link) -> Grip | None:
+    grip = link.grip
+    if grip is None:
+        return None
+    share = _ONE_WAY_BELOW_IN_SDF if description.has_gazebo_names else _ONE_WAY_BELOW
+    return grip if min(grip.along, grip.across) < share * min(max(grip.along, grip.across), 1) else None
 
 
 def _rolls(description: Description, link: Link) -> bool:
@@ -122,7 +121,7 @@ def _is_ball(model: mujoco.MjModel, wheel: Wheel) -> bool:
 
 
 def _add_rollers(tread: mujoco.MjsGeom, X_LT: Pose, X_WT: Pose, radius: float, grip_W: Array, inertia: float) -> None:
-    """Makes a mecanum or an omni wheel: MuJoCo's geoms have the same friction in all directions.
+    """Makes a mecanum or an omni wheel.
 
     Each roller is a ball almost as large as the wheel, so together they are round. The lowest turns about `grip_W`.
     """

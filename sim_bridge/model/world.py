@@ -43,11 +43,9 @@ class World:
     ) -> None:
         self.notes = Notes()
         self.description = source if isinstance(source, WorldDescription) else None
-        self.restitutions: dict[str, float] = {}
-        """By the name of each geom that has any."""
         if isinstance(source, WorldDescription):
             self.place = source.place
-            self.spec, self.restitutions = build_scenery(source, self.notes)
+            self.spec = build_scenery(source, self.notes)
             self.has_own_timestep = source.timestep is not None
         else:
             self.place = Place(str(source or _GROUND))

@@ -50,7 +50,7 @@ WORLD = layout(
 FINISHED, WOKEN, DIVERGED, FATAL = range(4)
 SAVED_STATE = int(mujoco.mjtState.mjSTATE_FULLPHYSICS) | int(mujoco.mjtState.mjSTATE_WARMSTART)
 
-_CONTROL, _ACTUATE, _FORCE, _REVISE, _REACT, _SENSE, _REST = range(len(PHASES))
+_CONTROL, _ACTUATE, _FORCE, _TOUCH, _REVISE, _REACT, _SENSE, _REST = range(len(PHASES))
 _PHYSICS_OFFSET = WORLD.fields["physics"][1]  # type: ignore[index]
 
 
@@ -61,6 +61,7 @@ def _step(world: Record, location: int) -> int:
     control: controllers and devices give joints their commands
     actuate: servos turn those into forces
     force: devices add forces, which last for this step
+    touch: contacts have been found, and may be changed before they are solved
     revise: after integration. True has the step taken again, as when a joint has reached or left a limit
     react: time has advanced, while poses are still the old ones and constraint forces those of the step
     sense: poses, velocities and contacts belong to the new time
@@ -146,10 +147,12 @@ def _integrate(world: Record, location: int) -> None:
     pair, state = (world.model, world.data), (world.model, world.data, world.saved_state, SAVED_STATE)
     call(world.mj_getState, state)
     world.saved_ns, world.physics.attempt = world.physics.time_ns, 0
+    _run(world, location, _TOUCH)
     call(world.mj_step2, pair)
     while _run(world, location, _REVISE):
         call(world.mj_setState, state)
         call(world.mj_step1, pair)
+        _run(world, location, _TOUCH)
         call(world.mj_step2, pair)
         world.physics.attempt += 1
 

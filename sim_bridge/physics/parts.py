@@ -12,7 +12,7 @@ from sim_bridge.common.jit import c_function, inline
 from sim_bridge.physics.native import Record, address, layout, table
 from sim_bridge.physics.state import PHYSICS
 
-PHASES = ("control", "actuate", "force", "revise", "react", "sense", "rest")
+PHASES = ("control", "actuate", "force", "touch", "revise", "react", "sense", "rest")
 """In order. loop.py says what happens in each."""
 QUIET, WAKE, RAISED = range(3)
 """What a compiled function returns."""

@@ -32,6 +32,7 @@ PHYSICS = layout(
     ("time_ns", "i8"),
     ("step_ns", "i8"),
     ("attempt", "i8"),  # how often the present step has been taken again
+    ("data", ADDRESS),  # the MjData itself
     ("nv", "i8"),
     ("nq", "i8"),
     *((name, ADDRESS) for name in ("gravity", *_DATA_ARRAYS, *_MODEL_ARRAYS)),
@@ -41,6 +42,7 @@ PHYSICS = layout(
 def bind_physics(physics: Record, model: mujoco.MjModel, data: mujoco.MjData) -> None:
     """Points the record at these two."""
     physics["nq"], physics["nv"], physics["gravity"] = model.nq, model.nv, address(model.opt.gravity)
+    physics["data"] = data._address
     for owner, names in ((data, _DATA_ARRAYS), (model, _MODEL_ARRAYS)):
         for name in names:
             physics[name] = address(np.asarray(getattr(owner, name)))

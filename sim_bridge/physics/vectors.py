@@ -1,5 +1,7 @@
 """3-vectors as tuples, read from MuJoCo's arrays by address."""
 
+import numpy as np
+
 from sim_bridge.common.jit import inline
 from sim_bridge.physics.native import doubles
 
@@ -11,6 +13,12 @@ def vector(array: int, row: int) -> Vector:
     """A row of an (n, 3) array."""
     values = doubles(array)
     return values[3 * row], values[3 * row + 1], values[3 * row + 2]
+
+
+@inline
+def three(values: np.ndarray, first: int) -> Vector:
+    """Consecutive values of a record's array."""
+    return values[first], values[first + 1], values[first + 2]
 
 
 @inline

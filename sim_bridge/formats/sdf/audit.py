@@ -10,7 +10,6 @@ from sim_bridge.common.errors import suggest
 from sim_bridge.common.notes import Notes
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.known import INSIDE_A_STATE, JUDGED_BY_DEVICES, KNOWN, WORLD_SYSTEMS, Contents
-from sim_bridge.formats.sdf.surfaces import SurfaceValues
 
 _AT_REST = 0.01
 """A saved state's bodies tremble. Below this speed they are standing."""
@@ -68,10 +67,6 @@ class Audit:
             if attribute not in rules.attributes and attribute != "value" and not attribute.startswith("{"):
                 what = f"the attribute '{attribute}' of <{element.tag}>"
                 self._report(element, what, f"is unknown, and is ignored. {_hint(attribute, rules.attributes)}")
-        if "fdir1" in rules.read and (fdir1 := element.first("fdir1")):
-            values = element.pick(SurfaceValues, mu="mu1 mu", mu2="mu2", fdir1="fdir1")
-            if values.is_directed and not values.is_one_way:
-                self._report(fdir1, "friction that differs along <fdir1>", "is not simulated: the larger holds.")
         for child in element.all() if len(element.node) else ():
             tag = child.tag
             if tag == "plugin" and kind == "world":

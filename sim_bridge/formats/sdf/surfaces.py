@@ -13,8 +13,6 @@ from sim_bridge.description.links import Grip, Surface
 from sim_bridge.formats.elements import Element
 
 DEFAULT_FRICTION = 1.0
-_ONE_WAY_BELOW = 0.25
-"""A surface whose smaller friction is below this share of its larger stands for a wheel with rollers."""
 
 PATHS = {
     "mu": "surface/friction/ode/mu",
@@ -43,22 +41,15 @@ class SurfaceValues(Settings):
 
     @property
     def is_directed(self) -> bool:
-        return any(self.fdir1) and min(self._both) < max(self._both)
-
-    @property
-    def is_one_way(self) -> bool:
-        return math.hypot(*self.fdir1) > 1e-9 and min(self._both) < _ONE_WAY_BELOW * max(self._both)
+        return math.hypot(*self.fdir1) > 1e-9 and min(self._both) < max(self._both)
 
     def surface(self, direction: Callable[[Array], tuple[Array, str]]) -> Surface:
         """`direction` gives `fdir1`, a unit vector, in the frame of a link, and that link."""
         friction = max((each for each in (self.mu, self.mu2) if each is not None), default=DEFAULT_FRICTION)
         grip = None
-        if self.is_one_way:
-            mu, mu2 = self._both
-            friction, grip = (
-                max(mu, mu2),
-                Grip(*direction(np.divide(self.fdir1, math.hypot(*self.fdir1))), is_across=mu < mu2),
-            )
+        if self.is_directed:
+            friction = max(self._both)
+            grip = Grip(*direction(np.divide(self.fdir1, math.hypot(*self.fdir1))), *self._both)
         return Surface(friction, grip, min(self.restitution_coefficient, 1), self.collide_bitmask & 0xFFFF)
 
 

@@ -1,0 +1,123 @@
+"""What MuJoCo's geoms lack: restitution, and friction that differs by direction."""
+
+import math
+
+import mujoco
+import numpy as np
+
+from sim_bridge.common.jit import inline
+from sim_bridge.physics.contacts import DATA, contact_at, contact_count, set_gap
+from sim_bridge.physics.forces import velocity_at
+from sim_bridge.physics.native import ADDRESS, Record, address, doubles, ints, layout, record_at
+from sim_bridge.physics.parts import Part, StepKernel
+from sim_bridge.physics.vectors import dot, plus, three, vector
+
+SURFACE = layout(
+    ("body", "i8"),
+    ("restitution", "f8"),
+    ("along", "f8"),  # the friction in `direction`
+    ("across", "f8"),
+    ("direction", "f8", 3),  # in the body's frame; 0 where the friction is the same all round
+)
+MARK = "(surface "
+"""In the name of a model's tuple, which lists a body and then geoms, and of its numeric: the rest of their SURFACE."""
+
+_SURFACE_BYTES = SURFACE.itemsize
+_SLOWEST_REBOUND_M_S = 0.1
+_LEAST_FRICTION = 1e-3
+_HARDEST = 0.9999
+
+
+@inline
+def _touch(physics: Record, scene: Record) -> None:
+    for index in range(contact_count(physics)):
+        contact = contact_at(physics, index)
+        if contact.efc_address < 0 or min(contact.geom[0], contact.geom[1]) < 0:
+            continue
+        one = record_at(scene.surfaces + contact.geom[0] * _SURFACE_BYTES, SURFACE)
+        other = record_at(scene.surfaces + contact.geom[1] * _SURFACE_BYTES, SURFACE)
+        if one.restitution * other.restitution > 0:
+            _rebound(physics, scene, contact, one.restitution * other.restitution)
+        if scene.is_elliptic and contact.dim > 1:
+            _direct_friction(physics, scene, contact, one, other)
+
+
+@inline
+def _rebound(physics: Record, scene: Record, contact: Record, restitution: float) -> None:
+    """Gives the contact the depth at which its spring sends the two apart at that share of their closing speed.
+
+    With a time constant of two steps h, a step from speed v at depth r ends at (v + r / 4h) / 2.25.
+    """
+    point, bodies = three(contact.pos, 0), ints(scene.geom_bodyid)
+    relative = velocity_at(physics, bodies[contact.geom[0]], point)
+    relative = plus(relative, velocity_at(physics, bodies[contact.geom[1]], point), -1.0)
+    closing = dot(relative, three(contact.frame, 0))
+    if restitution * closing < _SLOWEST_REBOUND_M_S:
+        return
+    step = physics.step_ns / 1e9
+    contact.solref[0], contact.solref[1] = 2 * step, 1.0
+    contact.solimp[0] = contact.solimp[1] = _HARDEST
+    set_gap(physics, contact, -4 * step * closing * (1 + 2.25 * restitution), scene.is_elliptic)
+
+
+@inline
+def _direct_friction(physics: Record, scene: Record, contact: Record, one: Record, other: Record) -> None:
+    """As in Gazebo, the smaller of each coefficient holds, in the direction of the side that is slipperier along it."""
+    leader = one if one.along <= other.along else other
+    if leader.along == math.inf:
+        return
+    local, first_row = three(leader.direction, 0), 3 * leader.body
+    direction = (
+        dot(vector(physics.xmat, first_row), local),
+        dot(vector(physics.xmat, first_row + 1), local),
+        dot(vector(physics.xmat, first_row + 2), local),
+    )
+    cosine, sine = dot(direction, three(contact.frame, 3)), dot(direction, three(contact.frame, 6))
+    length = math.hypot(cosine, sine)
+    if length < 1e-3:
+        return
+    cosine, sine = cosine / length, sine / length
+    for axis in range(3):
+        first, second = contact.frame[3 + axis], contact.frame[6 + axis]
+        contact.frame[3 + axis], contact.frame[6 + axis] = _turned(first, second, cosine, sine)
+    data = record_at(physics.data, DATA)
+    row = contact.efc_address + 1
+    start, width = row * physics.nv, physics.nv
+    if scene.is_sparse:
+        start, width = ints(data.efc_J_rowadr)[row], ints(data.efc_J_rownnz)[row]
+    jacobian = doubles(data.efc_J)
+    for at in range(start, start + width):
+        jacobian[at], jacobian[at + width] = _turned(jacobian[at], jacobian[at + width], cosine, sine)
+    contact.friction[0] = max(min(contact.friction[0], one.along, other.along), _LEAST_FRICTION)
+    contact.friction[1] = max(min(contact.friction[1], one.across, other.across), _LEAST_FRICTION)
+
+
+@inline
+def _turned(first: float, second: float, cosine: float, sine: float) -> tuple[float, float]:
+    return cosine * first + sine * second, cosine * second - sine * first
+
+
+_KERNEL = StepKernel(
+    constants=[("surfaces", ADDRESS), ("geom_bodyid", ADDRESS), ("is_elliptic", "?"), ("is_sparse", "?")], touch=_touch
+)
+
+
+class _Surfaces(Part):
+    def __init__(self, model: mujoco.MjModel, names: list[str]) -> None:
+        super().__init__(_KERNEL)
+        self._by_geom = np.zeros(model.ngeom, SURFACE)
+        self._by_geom["along"] = self._by_geom["across"] = math.inf
+        for name in names:
+            body, *geoms = model.tuple(name).objid
+            restitution, along, across, *direction = model.numeric(name).data
+            frictions = (along, across) if any(direction) else (math.inf, math.inf)
+            self._by_geom[geoms] = (body, restitution, *frictions, direction)
+        self.record["surfaces"], self.record["geom_bodyid"] = address(self._by_geom), address(model.geom_bodyid)
+        self.record["is_elliptic"] = model.opt.cone == mujoco.mjtCone.mjCONE_ELLIPTIC
+        self.record["is_sparse"] = mujoco.mj_isSparse(model)
+
+
+def surface_parts(model: mujoco.MjModel) -> list[Part]:
+    """One part for all of a model's marked geoms, or none where it has none."""
+    names = [name for index in range(model.ntuple) if MARK in (name := model.tuple(index).name)]
+    return [_Surfaces(model, names)] if names else []
