@@ -15,6 +15,10 @@ MAX_ELEMENTS = 200_000
 """In one XML file."""
 MAX_INCLUDE_DEPTH = 16
 """SDFormat files that include one another."""
+MAX_MODEL_DEPTH = 32
+"""Models inside one another."""
+MAX_EXPANDED_PARTS = 40_000
+"""Models and links."""
 MAX_EXPANDED_ELEMENTS = 1_000_000
 MAX_EXPANDED_BYTES = 128 * 2**20
 """An SDFormat file with its includes and populations written out."""

@@ -38,17 +38,18 @@ class Note:
 
 
 class Notes:
-    """An ordered set of notes."""
+    """An ordered set of notes. What is not simulated is listed once for each kind, at its first place."""
 
     def __init__(self) -> None:
-        self._notes: dict[Note, None] = {}
+        self._notes: dict[object, Note] = {}
 
     def add(self, kind: Kind, place: Place, text: str) -> None:
-        self._notes[Note(kind, place, text)] = None
+        note = Note(kind, place, text)
+        self._notes.setdefault(text if kind == "not_simulated" else note, note)
 
     def all(self) -> list[Note]:
-        return list(self._notes)
+        return list(self._notes.values())
 
     def log(self) -> None:
-        for note in self._notes:
+        for note in self.all():
             log.log(logging.INFO if note.kind == "info" else logging.WARNING, "%s", note)

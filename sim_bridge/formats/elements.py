@@ -73,9 +73,13 @@ class Element:
         """Descendants with one of these tags, at any depth."""
         return (Element(node, self._places, self.scope) for node in list(self.node.iterdescendants(*tags)))
 
+    def of(self, node: etree._Element) -> "Element":
+        """Another node of the same file."""
+        return Element(node, self._places, self.scope)
+
     @property
     def parent(self) -> "Element":
-        return Element(self.node.getparent(), self._places, self.scope)
+        return self.of(self.node.getparent())
 
     def scoped(self, scope: str) -> "Element":
         return Element(self.node, self._places, scope)
@@ -110,9 +114,10 @@ class Element:
         """The children that `model` declares, checked. `defaults` stand in for those that are absent or empty."""
         values = dict(defaults)
         places: dict[KeyPath, Place] = {}
-        for node in self.node.iterchildren(*model.__pydantic_fields__, reversed=True):
+        for node in self.node.iterchildren(*("{*}" + key for key in model.__pydantic_fields__), reversed=True):
             if text := (node.text or "").strip():
-                values[node.tag], places[(node.tag,)] = text, self._places[node]
+                key = node.tag.rpartition("}")[2]
+                values[key], places[(key,)] = text, self._places[node]
         return Raw.at(self.place, values, places).check(model)
 
     def contents(self) -> Raw:

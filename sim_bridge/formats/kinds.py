@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from lxml import etree
+
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import read_bytes
 from sim_bridge.common.notes import Notes
@@ -22,10 +24,10 @@ def is_world(request: Request) -> bool:
         if is_map(path):
             return True
         root = parse_xml(read_bytes(path), str(path))
-        if root.tag != "sdf":
+        if etree.QName(root).localname != "sdf":
             return bool(root.tag == "mujoco")
-        if root.find(".//world") is not None or root.find("model") is not None:
-            return root.find(".//world") is not None
+        if root.find(".//{*}world") is not None or root.find("{*}model") is not None:
+            return root.find(".//{*}world") is not None
         return read_xml(request, Notes())[0].first("world") is not None  # a macro may give it
     except SimBridgeError:
         return False

@@ -24,6 +24,8 @@ from sim_bridge.formats.sdf.includes import write_out
 from sim_bridge.formats.sdf.links import LinkReader
 from sim_bridge.formats.sdf.model import draft_of
 from sim_bridge.formats.sdf.parts import gather
+from sim_bridge.formats.sdf.state import apply_own_states
+from sim_bridge.formats.sdf.versions import NEWEST_OF_CLASSIC, version_of
 from sim_bridge.formats.sdf.world import read_world
 from sim_bridge.formats.source import Request, read_xml
 from sim_bridge.formats.urdf.robot import read_robot
@@ -62,12 +64,13 @@ def load_world(
     if top.tag != "sdf":
         way_out = " Give it as a robot." if top.tag == "robot" else ""
         raise top.place.error(f"the top element is <{top.tag}>, not <sdf> or <mujoco>, so this is no world.{way_out}")
+    may_be_classic = (version_of(top) or NEWEST_OF_CLASSIC) <= NEWEST_OF_CLASSIC
     _expand(top, packages, request, notes)
     if not (world := top.first("world")):
         contents = list(top.all())
         world = top.add("world", name="default")
         world.node.extend(each.node for each in contents)
-    return read_world(_only(world, notes), packages, request, notes, catalog)
+    return read_world(_only(world, notes), packages, request, notes, catalog, may_be_classic=may_be_classic)
 
 
 def missing_fuel_uris(
@@ -102,6 +105,7 @@ def _expand(top: Element, packages: Packages, request: Request, notes: Notes) ->
     for document in reversed(library.documents):
         audit.file(document.top)
     write_out(library, notes)
+    apply_own_states(top)
 
 
 def _only(chosen: Element, notes: Notes) -> Element:

@@ -66,7 +66,7 @@ def _add(parent: Element, change: Element) -> Element:
 
 def _modify(target: Element, change: Element) -> None:
     target.node.attrib.update({key: value for key, value in change.node.items() if key not in ("action", "element_id")})
-    if change.text:
+    if change.text or change.tag == "pose":
         target.node.text = change.text
     for each in change.all():
         if inner := _counterpart(target, each):

@@ -1,7 +1,6 @@
 """Reports what a file has that is not simulated: once for each kind, at its first place."""
 
 import functools
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,9 @@ import numpy as np
 from sim_bridge.common.errors import suggest
 from sim_bridge.common.notes import Notes
 from sim_bridge.formats.elements import Element
+from sim_bridge.formats.gazebo.plugins import plain_name
 from sim_bridge.formats.sdf.known import INSIDE_A_STATE, JUDGED_BY_DEVICES, KNOWN, WORLD_SYSTEMS, Contents
+from sim_bridge.formats.sdf.surfaces import SurfaceValues
 
 _AT_REST = 0.01
 """A saved state's bodies tremble. Below this speed they are standing."""
@@ -47,7 +48,6 @@ def _kind_of(parent: str, tag: str) -> str:
 class Audit:
     def __init__(self, notes: Notes) -> None:
         self._notes = notes
-        self._reported: set[str] = set()
 
     def file(self, top: Element) -> None:
         """An `<sdf>`, or a URDF's `<robot>`."""
@@ -67,6 +67,9 @@ class Audit:
             if attribute not in rules.attributes and attribute != "value" and not attribute.startswith("{"):
                 what = f"the attribute '{attribute}' of <{element.tag}>"
                 self._report(element, what, f"is unknown, and is ignored. {_hint(attribute, rules.attributes)}")
+        second = element.first("mu2") if "mu2" in rules.read else None
+        if second and element.pick(SurfaceValues, mu="mu1 mu", mu2="mu2", fdir1="fdir1").lacks_direction:
+            self._report(second, "a second friction with no <fdir1>", "is not simulated: the larger holds.")
         for child in element.all() if len(element.node) else ():
             tag = child.tag
             if tag == "plugin" and kind == "world":
@@ -85,18 +88,15 @@ class Audit:
                     self._report(found, f"<{found.tag}> in <{found.parent.tag}>", "is not simulated.")
 
     def _world_plugin(self, plugin: Element) -> None:
-        stem = plugin.get("filename").rpartition("/")[2].lower()
-        gist = re.sub(r"^(lib)?((gz|ignition)-(sim|gazebo)\d*-|gazebo)|(-system)?(\.so)?$|[-_]", "", stem)
-        if gist not in WORLD_SYSTEMS:
+        if plain_name(plugin.get("filename")) not in WORLD_SYSTEMS:
             what = f"the world's plugin '{plugin.get('name')}' ({plugin.get('filename')})"
             self._report(plugin, what, "is not simulated.")
 
     def _report(self, element: Element, what: str, verdict: str) -> None:
-        if what not in self._reported:
-            self._reported.add(what)
-            self._notes.add("not_simulated", element.place, f"{what} {verdict}".strip())
+        self._notes.add("not_simulated", element.place, f"{what} {verdict}".strip())
 
 
+@functools.lru_cache(maxsize=1000)
 def _hint(wrong: str, choices: frozenset[str]) -> str:
     """Only the nearest name, since there are many."""
     return suggest(wrong, choices).partition("Choices")[0].removeprefix("There are none.")

@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lxml import etree
-
 from sim_bridge.common.errors import MissingAssetError, SimBridgeError
 from sim_bridge.common.files import Place, read_bytes
 from sim_bridge.common.fuel_cache import FuelUri
-from sim_bridge.common.limits import MAX_EXPANDED_BYTES, MAX_EXPANDED_ELEMENTS, MAX_INCLUDE_DEPTH
+from sim_bridge.common.limits import MAX_INCLUDE_DEPTH
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.packages import NoPackageError, Packages
 from sim_bridge.common.settings import RobotSettings
 from sim_bridge.formats.elements import Element
+from sim_bridge.formats.sdf.size import Size
 from sim_bridge.formats.sdf.stock import stock_model
 from sim_bridge.formats.sdf.versions import model_file, upgrade
 from sim_bridge.formats.source import after_xacro
@@ -29,26 +28,6 @@ _FILE_TAGS = {
 }
 """The tags that name a file, and inside which others they do."""
 _SOLID = ("mesh", "heightmap")
-
-
-@dataclass(frozen=True)
-class Size:
-    elements: int
-    bytes: int
-
-    @classmethod
-    def of(cls, element: Element) -> "Size":
-        return cls(int(element.node.xpath("count(descendant-or-self::*)")), len(etree.tostring(element.node)))
-
-    def plus(self, other: "Size", place: Place, times: int = 1) -> "Size":
-        """Raises SimBridgeError past the limits."""
-        total = Size(self.elements + times * other.elements, self.bytes + times * other.bytes)
-        if total.elements > MAX_EXPANDED_ELEMENTS or total.bytes > MAX_EXPANDED_BYTES:
-            raise place.error(
-                "with all includes and populations written out, it passes the limit of "
-                f"{MAX_EXPANDED_ELEMENTS:,} elements or {MAX_EXPANDED_BYTES // 2**20} MiB."
-            )
-        return total
 
 
 @dataclass(eq=False)
@@ -105,7 +84,7 @@ class Library:
         if top.tag == "sdf":
             upgrade(top, self._notes)
         self._find_files(top, packages)
-        document = Document(top, Size.of(top))
+        document = Document(top, Size.of(top).checked(top.place))
         found: dict[str, Document | None] = {}
         for include in _includes(top) if top.tag == "sdf" else ():
             uri = include.child("uri")

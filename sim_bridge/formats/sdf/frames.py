@@ -2,6 +2,7 @@
 
 from sim_bridge.common.errors import SimBridgeError, suggest
 from sim_bridge.common.frames import Pose
+from sim_bridge.common.limits import MAX_MODEL_DEPTH
 from sim_bridge.description.linkage import WORLD
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.values import IDENTITY, read_pose, relative_to
@@ -15,8 +16,11 @@ _NAMED = ("link", "model", "frame", "joint")
 class Scope:
     """The frames of a world, a model or a URDF, seen from its own frame S. Those of nested models have `::` names."""
 
-    def __init__(self, element: Element) -> None:
+    def __init__(self, element: Element, depth: int = 1) -> None:
+        if depth > MAX_MODEL_DEPTH:
+            raise element.place.error(f"models are nested deeper than the limit of {MAX_MODEL_DEPTH}.")
         self.element = element
+        self._depth = depth
         self._own = WORLD if element.tag == "world" else MODEL
         self._members: dict[str, Element] = {}
         self._nested: dict[str, Scope] = {}
@@ -44,7 +48,7 @@ class Scope:
 
     def nested(self, name: str) -> "Scope":
         if name not in self._nested:
-            self._nested[name] = Scope(self._members[name])
+            self._nested[name] = Scope(self._members[name], self._depth + 1)
         return self._nested[name]
 
     def frame(self, name: str, user: Element) -> Pose:
@@ -59,6 +63,12 @@ class Scope:
         for each in reversed(steps):
             X_SF = self._poses[each] = steps[each] if X_SF is IDENTITY else X_SF @ steps[each]
         return X_SF
+
+    def check_frames(self) -> None:
+        """Raises SimBridgeError for a `<frame>` that cannot be resolved, though nothing may use it."""
+        for frame in self.element.all("frame"):
+            self.frame(frame.get("name"), frame)
+            self.link_of(frame.get("name"), frame)
 
     def pose_in(self, X_SA: Pose, element: Element) -> Pose:
         """X_AE, for an element whose pose is by default in frame A."""

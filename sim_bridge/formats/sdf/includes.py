@@ -35,8 +35,8 @@ def _replace(include: Element, inner: Document, notes: Notes) -> None:
         if override := include.first(tag):
             model.discard(tag)
             model.add_copy(override)
-    for plugin in include.all("plugin"):
-        model.add_copy(plugin)
+    for addition in (*include.all("plugin"), *include.all("model_state")):
+        model.add_copy(addition)
     for alteration in include.all("params/*"):
         alter(model, alteration, notes)
     is_merged = flag(include, "merge")
@@ -65,7 +65,10 @@ def _merge(model: Element, include: Element) -> None:
 
 
 def _rebase(child: Element, proxy: str) -> None:
-    """What referred to the model's frame, by name or by default, then refers to `proxy`."""
+    """What referred to the model's frame, by name or by default, then refers to `proxy`.
+
+    As in Gazebo, a shape's or a sensor's pose that names `__model__` comes to mean the new parent's.
+    """
     if child.tag in _POSED and not relative_to(child):
         (child.first("pose") or child.add("pose")).node.set("relative_to", proxy)
     if child.tag == "frame" and child.get("attached_to") in ("", MODEL):
@@ -73,7 +76,7 @@ def _rebase(child: Element, proxy: str) -> None:
     for end in (*child.all("parent"), *child.all("child")):
         if end.text == MODEL:
             end.node.text = proxy
-    for each in child.all("pose") if child.tag == "model" else child.anywhere("pose", "xyz"):
+    for each in (*child.all("pose"), *child.all("axis/xyz"), *child.all("axis2/xyz")):
         for attribute in ("relative_to", "expressed_in"):
             if each.get(attribute) == MODEL:
                 each.node.set(attribute, proxy)

@@ -36,16 +36,17 @@ _WORKFLOW = Contents("albedo_map", "roughness metalness glossiness", _always(f"{
 _TUNING = "kp kd soft_cfm soft_erp max_vel min_depth"
 _ROUND = Contents("radius length")
 _LIMIT = "stiffness dissipation"
-_MODEL_STATE = Contents("pose scale link link_state model model_state", "frame joint joint_state", attributes="name")
+_MODEL_STATE = Contents("pose scale link link_state model model_state joint joint_state", "frame", attributes="name")
+_JOINT_STATE = Contents("angle axis_state", unsimulated={"axis2_state/position": "0"}, attributes="name")
 _LINK_STATE = Contents(
     "pose",
-    "acceleration wrench collision collision_state force torque linear_acceleration angular_acceleration",
+    "frame acceleration wrench collision collision_state force torque linear_acceleration angular_acceleration",
     {"velocity": "0 0 0 0 0 0", "linear_velocity": "0 0 0", "angular_velocity": "0 0 0"},
     "name",
 )
 
 KNOWN = {
-    "sdf": Contents("world model light", unsimulated=_always("actor"), attributes="version"),
+    "sdf": Contents("world model light include", unsimulated=_always("actor"), attributes="version"),
     "world": Contents(
         "include model light frame joint population state physics scene gravity magnetic_field wind "
         "spherical_coordinates plugin",
@@ -71,41 +72,46 @@ KNOWN = {
         "surface_axis_equatorial surface_axis_polar",
         {"surface_model": "EARTH_WGS84", "world_frame_orientation": "ENU"},
     ),
-    "population": Contents("model model_count distribution box cylinder pose", attributes="name"),
+    "population": Contents("model model_count distribution box cylinder pose", "frame", attributes="name"),
     "distribution": Contents("type rows cols step"),
     "state": Contents(
         "model model_state light light_state insertions deletions",
-        "sim_time wall_time real_time iterations joint_state",
-        attributes="world_name",
+        "sim_time wall_time real_time iterations",
+        _always("joint_state"),
+        "world_name",
     ),
-    "insertions": Contents("model light"),
+    "insertions": Contents("model light joint"),
     "deletions": Contents("name"),
     **dict.fromkeys(("state/model", "model_state"), _MODEL_STATE),
     "link_state": _LINK_STATE,
-    **dict.fromkeys(("state/light", "light_state"), Contents("pose", attributes="name")),
-    "include": Contents(
-        "uri name static pose placement_frame plugin params", unsimulated=_always("model_state"), attributes="merge"
-    ),
+    "joint_state": _JOINT_STATE,
+    "angle": Contents(attributes="axis"),
+    "axis_state": Contents("position", "acceleration effort", {"velocity": "0"}),
+    "position": Contents(attributes="degrees"),
+    **dict.fromkeys(("state/light", "light_state"), Contents("pose", "frame", attributes="name")),
+    "include": Contents("uri name static pose placement_frame plugin params model_state", attributes="merge"),
     "model": Contents(
-        "link joint frame model include pose static self_collide plugin isaac ros2_control robot",
+        "link joint frame model include pose static self_collide plugin isaac ros2_control robot model_state",
         "allow_auto_disable",
-        {"enable_wind": "false", **_always("gripper model_state")},
+        {"enable_wind": "false", **_always("gripper")},
         "name canonical_link placement_frame",
     ),
     "frame": Contents("pose", attributes="name attached_to"),
     "pose": Contents(attributes="relative_to degrees rotation_format frame"),
     "link": Contents(
         "pose inertial collision visual sensor light plugin gravity self_collide kinematic",
-        "must_be_base_link",
+        "must_be_base_link frame",
         _LINK_EXTRAS,
         "name",
     ),
-    "inertial": Contents("mass density pose inertia", "auto_inertia_params", _always("fluid_added_mass"), "auto"),
+    "inertial": Contents("mass density pose inertia", "auto_inertia_params frame", _always("fluid_added_mass"), "auto"),
     "inertia": Contents("ixx ixy ixz iyy iyz izz"),
-    "collision": Contents("pose geometry surface density", "max_contacts auto_inertia_params", _SHAPE_EXTRAS, "name"),
+    "collision": Contents(
+        "pose geometry surface density", "max_contacts auto_inertia_params frame", _SHAPE_EXTRAS, "name"
+    ),
     "visual": Contents(
         "pose geometry material transparency plugin",
-        "meta cast_shadows",
+        "meta cast_shadows frame",
         {**_SHAPE_EXTRAS, "visibility_flags": "4294967295"},
         "name",
     ),
@@ -145,7 +151,7 @@ KNOWN = {
     ),
     "joint": Contents(
         "parent child pose axis axis2 sensor thread_pitch screw_thread_pitch",
-        "physics gearbox_ratio gearbox_reference_body",
+        "physics frame gearbox_ratio gearbox_reference_body",
         attributes="name type",
     ),
     "axis": Contents("xyz limit dynamics mimic initial_position use_parent_model_frame"),
@@ -156,7 +162,7 @@ KNOWN = {
     "mimic": Contents("multiplier offset reference", attributes="joint axis"),
     "light": Contents(
         "pose diffuse specular direction attenuation spot cast_shadows light_on intensity",
-        "visualize",
+        "visualize frame",
         attributes="name type",
     ),
     "attenuation": Contents("range constant linear quadratic"),
@@ -190,8 +196,8 @@ KNOWN = {
         "reference",
     ),
 }
-INSIDE_A_STATE = {"model": "model_state", "link": "link_state"}
-"""Before version 1.12, a saved model and a saved link had the tags of real ones."""
+INSIDE_A_STATE = {"model": "model_state", "link": "link_state", "joint": "joint_state"}
+"""Before version 1.12, a saved model, link and joint had the tags of real ones."""
 
 WORLD_SYSTEMS = (
     "physics",
@@ -208,7 +214,7 @@ WORLD_SYSTEMS = (
     "navsat",
     "logicalcamera",
     "dvl",
-    "rosinit",
-    "rosfactory",
+    "init",
+    "factory",
 )
-"""World plugins that only switch on a part of Gazebo, by the gist of their file's name."""
+"""World plugins that only switch on a part of Gazebo, by the `plain_name` of their file."""

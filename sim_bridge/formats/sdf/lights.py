@@ -30,8 +30,12 @@ class _Falloff(Settings):
     constant: Number = 1
     linear: Number = 1
     quadratic: Number = 0
-    range: NonNegative = 10
+    range: Number = 10
     outer_angle: NonNegative = 0
+
+
+def _share(factor: float) -> float:
+    return min(max(factor, 0), 1)
 
 
 def read_lights(elements: Iterable[Element], scope: Scope, X_SA: Pose) -> tuple[Light, ...]:
@@ -53,10 +57,10 @@ def read_lights(elements: Iterable[Element], scope: Scope, X_SA: Pose) -> tuple[
                     direction=X_AL.rotation @ direction / np.linalg.norm(direction),
                     diffuse=tuple(diffuse.tolist()),
                     specular=tuple(specular.tolist()),
-                    attenuation=(max(falloff.constant, 0), max(falloff.linear, 0), max(falloff.quadratic, 0)),
+                    attenuation=(_share(falloff.constant), _share(falloff.linear), max(falloff.quadratic, 0)),
                     cone_rad=falloff.outer_angle,
                     casts_shadows=light.cast_shadows,
-                    range_m=falloff.range,
+                    range_m=max(falloff.range, 0),
                 )
             )
     return tuple(lights)

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from sim_bridge.common.frames import Pose
-from sim_bridge.common.limits import MAX_NESTING
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.linkage import WORLD
 from sim_bridge.description.links import Link
@@ -43,16 +42,15 @@ class Parts:
 
 def gather(scope: Scope, reader: LinkReader) -> Parts:
     parts = Parts()
-    _gather(parts, scope, reader, "", IDENTITY, is_static=False, depth=1)
+    _gather(parts, scope, reader, "", IDENTITY, is_static=False)
     return parts
 
 
-def _gather(
-    parts: Parts, scope: Scope, reader: LinkReader, prefix: str, X_MS: Pose, *, is_static: bool, depth: int
-) -> None:
+def _gather(parts: Parts, scope: Scope, reader: LinkReader, prefix: str, X_MS: Pose, *, is_static: bool) -> None:
     model = scope.element.scoped(prefix)
-    if depth > MAX_NESTING // 2:
-        raise model.place.error(f"models are nested deeper than the limit of {MAX_NESTING // 2}.")
+    if is_static and model.first("link") and not flag(model, "static"):
+        text = "a model inside a static one is held still. In Gazebo it can move, unless it is static too."
+        reader.notes.add("not_simulated", model.place, text)
     is_static = flag(model, "static") or is_static
     self_collides = flag(model, "self_collide")
     for element in model.all("link"):
@@ -65,7 +63,7 @@ def _gather(
     for nested in model.all("model"):
         name = nested.get("name")
         X_MN = X_MS @ scope.frame(name, nested)
-        _gather(parts, scope.nested(name), reader, f"{prefix}{name}::", X_MN, is_static=is_static, depth=depth + 1)
+        _gather(parts, scope.nested(name), reader, f"{prefix}{name}::", X_MN, is_static=is_static)
     for element in model.all("joint"):
         if joint := read_joint(element, scope, X_MS, reader.notes):
             parts.joints.append(joint)
@@ -74,9 +72,7 @@ def _gather(
                 MountedSensor(each, joint.child, joint.frame @ scope.pose_in(X_SJ, each))
                 for each in element.all("sensor")
             ]
-    for frame in model.all("frame"):
-        scope.frame(frame.get("name"), frame)
-        scope.link_of(frame.get("name"), frame)
+    scope.check_frames()
     parts.plugins += [*model.all("plugin"), *model.all("link/plugin"), *model.all("link/visual/plugin")]
     parts.blocks += _blocks(model)
 

@@ -11,8 +11,8 @@ from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.validation import Settings, Vector
 from sim_bridge.description.geometry import Box, Cylinder
 from sim_bridge.formats.elements import Element
-from sim_bridge.formats.sdf.documents import Size
 from sim_bridge.formats.sdf.shapes import read_form
+from sim_bridge.formats.sdf.size import Size
 from sim_bridge.formats.sdf.values import read_pose, relative_to, write_pose
 
 _Count = Annotated[int, Field(ge=1)]
@@ -32,7 +32,9 @@ class _Distribution(Settings):
 def populate(world: Element) -> None:
     """Adds the copies, named as Gazebo Classic names them. The same file always gives the same places."""
     populations = list(world.all("population"))
-    size = Size.of(world) if populations else Size(0, 0)
+    if not populations:
+        return
+    size = Size.of(world)
     for population in populations:
         model = population.child("model")
         paths = {key: f"distribution/{key} {key}" for key in _Distribution.model_fields}

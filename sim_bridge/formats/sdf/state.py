@@ -7,7 +7,7 @@ import numpy as np
 
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.notes import Notes
-from sim_bridge.common.validation import NonNegativePerAxis, Settings
+from sim_bridge.common.validation import NonNegativePerAxis, Number, Raw, Settings
 from sim_bridge.description.geometry import Box, Cylinder, Ellipsoid, Mesh, Sphere
 from sim_bridge.description.linkage import WORLD
 from sim_bridge.formats.elements import Element
@@ -19,6 +19,10 @@ from sim_bridge.formats.sdf.values import IDENTITY, flag, read_pose, write_pose,
 
 class _Scale(Settings):
     scale: NonNegativePerAxis = (1, 1, 1)
+
+
+class _Position(Settings):
+    position: Number
 
 
 def insert_and_delete(world: Element) -> None:
@@ -60,6 +64,7 @@ def _restore(scope: Scope, saved: Element, X_WM: Pose, notes: Notes) -> None:
     X_WL = dict(_link_poses(saved, "")) | {WORLD: X_WM}
     joints = [(each, joint) for each in model.all("joint") if (joint := read_joint(each, scope, IDENTITY, notes))]
     jointed = set() if flag(model, "static") else {name for _, each in joints for name in (each.parent, each.child)}
+    _set_positions(model, saved)
     for element, joint in joints:
         if joint.is_scalar and joint.parent in X_WL and joint.child in X_WL:
             X_JJ = (X_WL[joint.parent] @ joint.origin).inverse() @ X_WL[joint.child]
@@ -67,7 +72,7 @@ def _restore(scope: Scope, saved: Element, X_WM: Pose, notes: Notes) -> None:
             turn = math.remainder(2 * math.atan2(wxyz[1:] @ joint.axis, wxyz[0]), math.tau)
             turn += math.tau * ((turn < joint.lower - 0.1) - (turn > joint.upper + 0.1))
             position = float(X_JJ.position @ joint.axis) if joint.type == "prismatic" else turn
-            (element.first("axis") or element.add("axis")).put("initial_position", written([position]))
+            _start_at(element, position)
     for link in model.all("link"):
         if link.get("name") in X_WL.keys() - jointed:
             write_pose(link, X_WM.inverse() @ X_WL[link.get("name")])
@@ -82,6 +87,31 @@ def _restore(scope: Scope, saved: Element, X_WM: Pose, notes: Notes) -> None:
     if (scale := saved.leaves(_Scale).scale) != (1, 1, 1):
         for shape in (*model.all("link/visual"), *model.all("link/collision")):
             _resize(shape, scale)
+
+
+def apply_own_states(parent: Element) -> None:
+    """Since version 1.12 a model may hold a `<model_state>`, which gives its joints their start positions."""
+    for saved in parent.anywhere("model_state"):
+        if saved.parent.tag == "model":
+            _set_positions(saved.parent, saved)
+
+
+def _set_positions(model: Element, saved: Element) -> None:
+    joints = {each.get("name"): each for each in model.all("joint")}
+    for state in _saved(saved, "joint"):
+        given = state.first("axis_state/position", "angle")
+        if given and given.text and (joint := joints.get(state.get("name"))):
+            position = Raw.at(given.place, {"position": given.text}).check(_Position).position
+            in_degrees = flag(given, "degrees") and joint.get("type") != "prismatic"
+            _start_at(joint, math.radians(position) if in_degrees else position)
+    nested = {each.get("name"): each for each in model.all("model")}
+    for inner in _saved(saved, "model"):
+        if inner.get("name") in nested:
+            _set_positions(nested[inner.get("name")], inner)
+
+
+def _start_at(joint: Element, position: float) -> None:
+    (joint.first("axis") or joint.add("axis")).put("initial_position", written([position]))
 
 
 def _link_poses(saved: Element, prefix: str) -> Iterator[tuple[str, Pose]]:

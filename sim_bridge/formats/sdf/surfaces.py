@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from sim_bridge.common.frames import Array
 from sim_bridge.common.validation import NonNegative, Settings, Vector
@@ -13,6 +13,7 @@ from sim_bridge.description.links import Grip, Surface
 from sim_bridge.formats.elements import Element
 
 DEFAULT_FRICTION = 1.0
+_NEVER_SLIPS = 1e15
 
 PATHS = {
     "mu": "surface/friction/ode/mu",
@@ -28,9 +29,13 @@ def _hexadecimal(text: str) -> str | int:
     return int(text, 16) if text.lower().startswith("0x") else text
 
 
+_Friction = Annotated[float, Field(ge=0), AfterValidator(lambda mu: min(mu, _NEVER_SLIPS))]
+"""Files give numbers as large as 1.79e308."""
+
+
 class SurfaceValues(Settings):
-    mu: NonNegative | None = None
-    mu2: NonNegative | None = None
+    mu: _Friction | None = None
+    mu2: _Friction | None = None
     fdir1: Vector = (0, 0, 0)
     restitution_coefficient: NonNegative = 0
     collide_bitmask: Annotated[int, BeforeValidator(_hexadecimal), Field(ge=0, lt=2**32)] = 0xFFFF
@@ -42,6 +47,12 @@ class SurfaceValues(Settings):
     @property
     def is_directed(self) -> bool:
         return math.hypot(*self.fdir1) > 1e-9 and min(self._both) < max(self._both)
+
+    @property
+    def lacks_direction(self) -> bool:
+        """Two coefficients above an ordinary surface's hardly differ, since the lower of two surfaces' holds."""
+        is_uneven = None not in (self.mu, self.mu2) and min(self._both) < min(max(self._both), DEFAULT_FRICTION)
+        return is_uneven and not self.is_directed
 
     def surface(self, direction: Callable[[Array], tuple[Array, str]]) -> Surface:
         """`direction` gives `fdir1`, a unit vector, in the frame of a link, and that link."""

@@ -22,6 +22,7 @@ class _Flags(Settings):
     shadows: bool = False
     merge: bool = False
     auto: bool = False
+    degrees: bool = False
     default: bool = False
     use_parent_model_frame: bool = False
 
@@ -42,7 +43,7 @@ class _Quaternion(Settings):
 def flag(element: Element, name: str, default: bool = False) -> bool:
     """A child or an attribute that is true or false."""
     child = element.first(name)
-    if not (text := child.text if child else element.get(name).strip()):
+    if not (text := (child.text or child.get("value")) if child else element.get(name).strip()):
         return default
     return bool(getattr(Raw.at((child or element).place, {name: text}).check(_Flags), name))
 

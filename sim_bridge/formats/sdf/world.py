@@ -50,13 +50,15 @@ class _Coordinates(Settings):
 
 
 def read_world(
-    world: Element, packages: Packages, request: Request, notes: Notes, catalog: Catalog
+    world: Element, packages: Packages, request: Request, notes: Notes, catalog: Catalog, *, may_be_classic: bool
 ) -> WorldDescription:
     """From a `<world>` whose includes are written out. It is left without its moving models."""
     populate(world)
     state.insert_and_delete(world)
-    _name_apart(world, notes)
+    if may_be_classic:
+        _name_apart(world, notes)
     scope = Scope(world)
+    scope.check_frames()
     X_WM = {each.get("name"): scope.frame(each.get("name"), each) for each in world.all("model")}
     state.apply_poses(scope, X_WM, notes)
     lights = read_lights(world.all("light"), scope, IDENTITY)
@@ -64,21 +66,7 @@ def read_world(
         lights = tuple(replace(each, casts_shadows=False) for each in lights)
     move_into_models(scope, X_WM, notes)
 
-    reader = LinkReader(packages, notes)
-    scenery: list[StaticModel] = []
-    models: list[tuple[Description, Notes]] = []
-    for model in world.all("model"):
-        name, own = model.get("name"), Scope(model)
-        parts = gather(own, reader)
-        if parts.is_scenery or not parts.links:
-            links = tuple((link, parts.X_ML[link.name]) for link in by_name(parts.links, "link").values())
-            scenery.append(StaticModel(name, model.place, X_WM[name], links))
-            for plugin in parts.plugins:
-                notes.add("not_simulated", plugin.place, f"model '{name}' has no link, so its plugin is not simulated.")
-        else:
-            _stand_alone(model, X_WM[name])
-            found = Notes()
-            models.append((complete(draft_of(own, parts, packages), request, found, catalog), found))
+    scenery, models = _read_models(world, X_WM, LinkReader(packages, notes), request, catalog)
 
     looks = {key: f"scene/{key}" for key in ("ambient", "background")}
     paths = {"gravity": "gravity", "magnetic_field": "magnetic_field", "linear_velocity": "wind/linear_velocity"}
@@ -99,8 +87,41 @@ def read_world(
     )
 
 
+def _read_models(
+    world: Element, X_WM: dict[str, Pose], reader: LinkReader, request: Request, catalog: Catalog
+) -> tuple[list[StaticModel], list[tuple[Description, Notes]]]:
+    """Those that neither move nor have a device, and the others."""
+    scenery: list[StaticModel] = []
+    models: list[tuple[Description, Notes]] = []
+    for model in world.all("model"):
+        name, scope = model.get("name"), Scope(model)
+        parts = gather(scope, reader)
+        if parts.links and not parts.is_scenery:
+            _stand_alone(model, X_WM[name])
+            found = Notes()
+            robot = complete(draft_of(scope, parts, reader.packages), request, found, catalog)
+            own = _without_omissions(found, reader.notes)
+            if robot.devices or robot.control or not robot.is_static:
+                models.append((robot, own))
+                continue
+        for plugin in () if parts.links else parts.plugins:
+            text = f"model '{name}' has no link, so its plugin is not simulated."
+            reader.notes.add("not_simulated", plugin.place, text)
+        links = tuple((link, parts.X_ML[link.name]) for link in by_name(parts.links, "link").values())
+        scenery.append(StaticModel(name, model.place, X_WM[name], links))
+    return scenery, models
+
+
+def _without_omissions(found: Notes, of_world: Notes) -> Notes:
+    """Hands those to the world, which lists each kind once, however many models have it."""
+    rest = Notes()
+    for note in found.all():
+        (of_world if note.kind == "not_simulated" else rest).add(note.kind, note.place, note.text)
+    return rest
+
+
 def _name_apart(world: Element, notes: Notes) -> None:
-    """A model that is included twice, with no <name>, would have the same name twice."""
+    """Gazebo Classic runs a world in which two models have one name. Its successors refuse it."""
     models = list(world.all("model"))
     taken = {each.require("name") for each in models}
     numbers: dict[str, count[int]] = {}

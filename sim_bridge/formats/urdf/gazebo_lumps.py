@@ -58,10 +58,13 @@ def apply_flags(robot: Element, links: dict[str, Link], lumps: dict[str, str]) -
         )
 
 
-def owner_of(collision: str, links: dict[str, Link], lumps: dict[str, str]) -> str | None:
-    """The link whose collision Gazebo calls `shin_fixed_joint_lump__foot_collision_1`: here, `foot`."""
+def owner_of(collision: str, near: str, links: dict[str, Link], lumps: dict[str, str]) -> str | None:
+    """The link whose collision Gazebo calls `shin_fixed_joint_lump__foot_collision_1`: here, `foot`.
+
+    A name that starts with its lump's is not prefixed. It is looked for in the lump of the link `near`.
+    """
     head, _, own = collision.rpartition("_fixed_joint_lump__")
-    members = [links[name] for name in lumps if lumps[name] == lumps.get(head) and links[name].collisions]
+    members = [links[name] for name in lumps if lumps[name] == lumps.get(head or near) and links[name].collisions]
     numberless = re.sub(r"_\d+$", "", own)
     for name in (own, numberless, numberless.removesuffix("_collision")):
         for link in sorted(members, key=lambda each: each.name == head):

@@ -16,7 +16,9 @@ from sim_bridge.formats.sdf.values import IDENTITY, flag, read_pose
 from sim_bridge.formats.sdf.versions import upgrade_frames
 
 
-def apply_model(robot: Element, links: dict[str, Link], joints: dict[str, Joint], notes: Notes) -> dict[str, Any]:
+def apply_model(
+    robot: Element, links: dict[str, Link], joints: dict[str, Joint], lumps: dict[str, str], notes: Notes
+) -> dict[str, Any]:
     """Changes `links` and `joints`, and returns the rest as a draft's `structure`."""
     structure: dict[str, Any] = {}
     for gazebo in robot.all("gazebo"):
@@ -25,9 +27,6 @@ def apply_model(robot: Element, links: dict[str, Link], joints: dict[str, Joint]
             scope = Scope(robot)
             lights = read_lights(gazebo.all("light"), scope, scope.frame(name, gazebo))
             links[name] = replace(links[name], lights=links[name].lights + lights)
-        if name in links and flag(gazebo, "static"):
-            text = "<static> on a link is ignored, as in Gazebo. In a <gazebo> with no reference, it fixes the robot."
-            notes.add("not_simulated", gazebo.child("static").place, text)
         if not name and gazebo.first("static"):
             structure["is_static"] = flag(gazebo, "static")
         if not name and gazebo.first("pose"):
@@ -40,7 +39,20 @@ def apply_model(robot: Element, links: dict[str, Link], joints: dict[str, Joint]
         trees = forest(links, [*joints.values(), *added], keep=set(joints))
         joints.update(trees.joints)
         structure["loops"] = trees.loops
+    if _holds_its_base(robot, lumps, notes):
+        structure["is_static"] = True
     return structure
+
+
+def _holds_its_base(robot: Element, lumps: dict[str, str], notes: Notes) -> bool:
+    """Gazebo ignores `<static>` on a link. On the root link it can only mean a fixed base."""
+    root = next(iter(lumps))
+    static = [each for each in robot.all("gazebo") if each.get("reference") in lumps and flag(each, "static")]
+    for gazebo in static:
+        if gazebo.get("reference") != root:
+            text = "<static> on a link is ignored, as in Gazebo. In a <gazebo> with no reference, it fixes the robot."
+            notes.add("not_simulated", gazebo.child("static").place, text)
+    return any(each.get("reference") == root for each in static)
 
 
 def _added_joints(robot: Element, notes: Notes) -> list[Joint]:

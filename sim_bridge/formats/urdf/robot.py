@@ -33,14 +33,14 @@ def read_robot(robot: Element, packages: Packages, notes: Notes) -> Draft:
     lumps = lumps_of(robot, joints, chains(links, joints))
     apply_references(robot, links, joints, packages, notes)
     apply_flags(robot, links, lumps)
-    sensors = list(_mounted_sensors(robot, links, joints, lumps))
-    structure = apply_model(robot, links, joints, notes)
+    sensors = list(_mounted_sensors(robot, links, joints, lumps, notes))
+    structure = apply_model(robot, links, joints, lumps, notes)
     plugins = [*robot.all("gazebo/plugin"), *robot.all("gazebo/visual/plugin")]
     return Draft(robot, packages, links, joints, sensors, plugins, structure)
 
 
 def _mounted_sensors(
-    robot: Element, links: dict[str, Link], joints: dict[str, Joint], lumps: dict[str, str]
+    robot: Element, links: dict[str, Link], joints: dict[str, Joint], lumps: dict[str, str], notes: Notes
 ) -> Iterator[MountedSensor]:
     """A sensor of a joint is on the joint's child. A contact sensor is on the link whose collision it names."""
     for gazebo in robot.all("gazebo"):
@@ -48,14 +48,23 @@ def _mounted_sensors(
         for element in gazebo.all("sensor"):
             joint = joints.get(reference) if element.get("type") == "force_torque" or reference not in links else None
             link = joint.child if joint else reference
-            if element.get("type") == "contact":
-                link = owner_of(element.text_of("contact/collision"), links, lumps) or link
+            if element.get("type") == "contact" and link in links:
+                link = _touching_link(element, link, links, lumps, notes)
             if link in links and relative_to(element):
                 scope = Scope(robot)
                 yield MountedSensor(element, link, scope.pose_in(scope.frame(link, element), element), lumps[link])
             else:
-                yield MountedSensor(element, link, lump=lumps.get(link))
+                yield MountedSensor(element, link, read_pose(element), lumps.get(link))
         for element in gazebo.all("joint/sensor"):
             yield MountedSensor(
                 element, element.parent.text_of("child"), read_pose(element.parent) @ read_pose(element)
             )
+
+
+def _touching_link(sensor: Element, link: str, links: dict[str, Link], lumps: dict[str, str], notes: Notes) -> str:
+    named = (owner_of(each.text, link, links, lumps) for each in sensor.all("contact/collision"))
+    first, *others = list(dict.fromkeys(filter(None, named))) or [link]
+    if others:
+        text = f"contact sensor '{sensor.get('name')}' feels only link '{first}', and not '{others[0]}'."
+        notes.add("not_simulated", sensor.place, f"{text} Give each link a sensor.")
+    return first
