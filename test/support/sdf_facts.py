@@ -74,7 +74,7 @@ def facts_of(file, folders=()):
             name = f"{robot.name}::{link.name}"
             facts.update(_link(link, name, poses[link.name]))
             for sensor in owners.get(id(link), ()):
-                X_WS = poses[link.name] @ Pose.from_rpy(sensor.pose[:3], sensor.pose[3:])
+                X_WS = poses[link.name] @ sensor.X_LS
                 facts[f"sensor {name} {sensor.element.get('name')}"] = {"pose": _matrix(X_WS), "rate": sensor.rate or 0}
         for joint in (*robot.joints.values(), *robot.loops.values()):
             facts[f"joint {robot.name}::{joint.name}"] = _joint(joint, robot.name, poses[joint.child])

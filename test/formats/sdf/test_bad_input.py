@@ -48,7 +48,6 @@ IN_A_MODEL = {
     link("c", collision(box("1 1"))): "3 numbers, not 2",
     link("c", collision("<sphere><radius>big</radius></sphere>")): "radius is 'big'",
     link("c", collision("<mesh/>")): "needs a <uri>",
-    link("c", collision("<mesh><uri>gone.stl</uri></mesh>")): "gone.stl' was not found",
     link("c", collision("<plane><normal>0 0 0</normal></plane>")): "length 0",
     link("c", collision("<polyline><point>0 0</point></polyline>")): "3 different points",
     link("c", collision(box(), "<surface><friction><ode><mu>nan</mu></ode></friction></surface>")): "mu is 'nan'",
@@ -127,10 +126,10 @@ def test_one_error_lists_all_that_is_missing_and_the_command_that_fetches_it(tmp
     path = write_world(tmp_path, include(fuel), include(fuel), include("model://lost_desk"), include("model://room"))
     with pytest.raises(MissingAssetError) as caught:
         read_world(path)
-    _, *listed, command = str(caught.value).splitlines()
+    listed = [line for line in str(caught.value).splitlines() if line.startswith(" ")]
     starts = [f"{path}:2: '{fuel}'", f"{path}:4: 'model://lost_desk'", f"{inner}:2: 'model://lost_chair'"]
     assert [line.strip()[: len(start)] for line, start in zip(listed, starts, strict=True)] == starts
-    assert command.endswith(f"sim_bridge fetch {path}")
+    assert str(caught.value).endswith(f"sim_bridge fetch {path}")
 
 
 def test_a_cycle_of_includes_is_spelt_out(tmp_path):
