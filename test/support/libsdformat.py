@@ -107,10 +107,25 @@ def joint_facts(joint, X_WM, prefix, frame):
     }
 
 
+def optics(sensor):
+    if lidar := sensor.lidar_sensor():
+        facts = {"range": [lidar.range_min(), lidar.range_max()] if lidar.range_max() else None}
+        for sweep in ("horizontal", "vertical"):
+            samples, resolution, *angles = (
+                getattr(lidar, f"{sweep}_scan_{each}")() for each in ("samples", "resolution", "min_angle", "max_angle")
+            )
+            facts[sweep] = [samples * resolution, *(each.degree() for each in angles)]
+        return facts | {"noise": [lidar.lidar_noise().mean(), lidar.lidar_noise().std_dev()]}
+    if (camera := sensor.camera_sensor()) and sensor.type_str() in ("camera", "rgbd_camera"):
+        image = [camera.image_width(), camera.image_height(), camera.horizontal_fov().radian()]
+        return {"image": image, "clip": [camera.near_clip(), camera.far_clip()]}
+    return {}
+
+
 def sensors(owner, X_WM, name, frame="__model__"):
     for sensor in every(owner, "sensor"):
         facts = {"pose": matrix(placed(X_WM, sensor, frame)), "rate": sensor.update_rate()}
-        yield f"sensor {name} {sensor.name()}", facts
+        yield f"sensor {name} {sensor.name()}", facts | optics(sensor)
 
 
 def lights(owner, X_WM, name, frame):

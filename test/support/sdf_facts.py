@@ -10,6 +10,7 @@ import numpy as np
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.notes import Notes
 from sim_bridge.description.geometry import Extrusion, Mesh, Plane, Terrain
+from sim_bridge.engine.catalog import CATALOG
 from sim_bridge.formats.loading import load_world
 
 TOLERANCE = 1e-6
@@ -74,11 +75,25 @@ def facts_of(file, folders=()):
             name = f"{robot.name}::{link.name}"
             facts.update(_link(link, name, poses[link.name]))
             for sensor in owners.get(id(link), ()):
-                X_WS = poses[link.name] @ sensor.X_LS
-                facts[f"sensor {name} {sensor.element.get('name')}"] = {"pose": _matrix(X_WS), "rate": sensor.rate or 0}
+                facts[f"sensor {name} {sensor.element.get('name')}"] = _sensor(sensor, poses[link.name])
         for joint in (*robot.joints.values(), *robot.loops.values()):
             facts[f"joint {robot.name}::{joint.name}"] = _joint(joint, robot.name, poses[joint.child])
             facts.setdefault(f"joint {joint.name}", facts[f"joint {robot.name}::{joint.name}"])  # the world's own
+    return facts
+
+
+def _sensor(sensor, X_WL):
+    facts = {"pose": _matrix(X_WL @ sensor.X_LS), "rate": sensor.rate or 0}
+    for tag in CATALOG.read_sensor(sensor)[:1] if CATALOG.reads_sensor(sensor.type) else ():
+        given = tag.settings(CATALOG.kind(tag.kind, tag.place).Settings, Notes())
+        if tag.kind == "lidar":
+            profile = given.profile
+            facts |= {"range": profile.range_m, "noise": [given.bias, given.noise]}
+            facts["horizontal"] = [profile.columns, *profile.horizontal_deg]
+            facts["vertical"] = [profile.rows, *profile.vertical_deg]
+        if tag.kind == "camera":
+            facts["image"] = [given.image.width, given.image.height, given.horizontal_fov_rad]
+            facts["clip"] = [given.clip.near, given.clip.far]
     return facts
 
 

@@ -54,6 +54,7 @@ SOLIDS = (
 )
 TENSOR = "<inertia><ixx>2</ixx><iyy>3</iyy><izz>4</izz><ixy>0.1</ixy><iyz>-0.2</iyz></inertia>"
 SPRUNG = "<dynamics><spring_stiffness>5</spring_stiffness><spring_reference>1</spring_reference></dynamics>"
+SCAN = "<scan><horizontal><max_angle>1</max_angle></horizontal></scan>"
 MIMIC = '<mimic joint="j"><multiplier>2</multiplier><offset>0.1</offset><reference>0.3</reference></mimic>'
 
 
@@ -87,6 +88,17 @@ AWKWARD = {
         element("light", SKEW, name="plain", type="point")
         + element("light", "<attenuation><linear>3</linear></attenuation>", name="dim", type="point")
         + model("m", SKEW, link("l", OTHER, element("light", SKEW, "<spot/>", name="lamp", type="spot"))),
+    ),
+    "plain sensors": (
+        "1.9",
+        model(
+            "m",
+            link(
+                "l",
+                element("sensor", "<camera><image/><clip/></camera>", name="eye", type="camera"),
+                element("sensor", element("lidar", SCAN, "<range><max>9</max></range>"), name="rays", type="gpu_lidar"),
+            ),
+        ),
     ),
     "inertia": ("1.7", model("m", link("l", SKEW, element("inertial", OTHER, TENSOR)), link("k", "<inertial/>"))),
     "auto inertia": ("1.11", model("m", link("l", SKEW, '<inertial auto="true"/>', *SOLIDS))),
