@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from sim_bridge.common import array_cache, limits
 from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.packages import Packages
 
 _TEXTURE_FOLDERS = (".", "textures", "../textures", "../materials/textures")
 
@@ -41,7 +42,7 @@ class SideFiles:
         """The content of the file that the mesh calls `name`, or None where there is no usable one.
 
         Exporters write URL escapes, backslashes and paths of the author's machine, so the bare file name is tried too,
-        beside the mesh and in the customary texture folders.
+        beside the mesh and in the customary texture folders. Last, it is looked for as a description's URI is.
         """
         data = self._search(name)
         self.digests[name] = array_cache.make_key(data)
@@ -57,4 +58,7 @@ class SideFiles:
                     return read_bytes(self._folder / place)
                 except (SimBridgeError, ValueError):
                     continue
-        return None
+        try:
+            return read_bytes(Packages(self._folder).resolve(written))
+        except (SimBridgeError, ValueError):
+            return None

@@ -20,7 +20,8 @@ _SURFACES = ("triangles", "polylist", "polygons", "tristrips", "trifans")
 
 def read_dae(data: bytes, side_files: SideFiles) -> Iterator[Patch]:
     """Every surface that the scene places. As in RViz and Gazebo, the unit is applied and `up_axis` is not."""
-    root = etree.fromstring(data.lstrip(), etree.XMLParser(huge_tree=True, resolve_entities=False))
+    parser = etree.XMLParser(huge_tree=True, resolve_entities=False, remove_comments=True, remove_pis=True)
+    root = etree.fromstring(data.lstrip(), parser)
     unit = root.find("{*}asset/{*}unit[@meter]")
     metres = 1.0 if unit is None else float(unit.attrib["meter"].replace(",", "."))
     to_metres = np.diag([metres, metres, metres, 1.0])

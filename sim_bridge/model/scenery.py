@@ -34,18 +34,20 @@ def build_scenery(world: WorldDescription, notes: Notes) -> mujoco.MjSpec:
     solids: list[Solid] = []
     owner_ids: list[int] = []
     for body_id, model in enumerate(world.scenery, start=1):
-        try:
-            body = spec.worldbody.add_body(name=body_name(model.name), pos=model.X_WM.position, quat=model.X_WM.wxyz)
-        except ValueError:
-            raise model.place.error(f"there is already a model '{model.name}'. Rename one.") from None
         R_WL = {link.name: model.X_WM.rotation @ X_ML.rotation for link, X_ML in model.links}
         for link, X_ML in model.links:
             up_L = up_W @ R_WL[link.name]
             added = add_collisions(spec.worldbody, model.X_WM @ X_ML, link, assets, notes, up_L=up_L, decompose=False)
             mark_surfaces(spec, link, added, R_WL=R_WL)
-            add_visuals(body, X_ML, link, assets, notes, is_still=True)
             solids += added
         owner_ids += [body_id] * (len(solids) - len(owner_ids))
+    for model in world.scenery:  # only now: once a later body has geoms, adding one to the world body lists them all
+        try:
+            body = spec.worldbody.add_body(name=body_name(model.name), pos=model.X_WM.position, quat=model.X_WM.wxyz)
+        except ValueError:
+            raise model.place.error(f"there is already a model '{model.name}'. Rename one.") from None
+        for link, X_ML in model.links:
+            add_visuals(body, X_ML, link, assets, notes, is_still=True)
     for solid in solids:
         soften_as_scenery(solid.geom)
         mix_as_gazebo(solid.geom)

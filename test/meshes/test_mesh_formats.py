@@ -117,13 +117,22 @@ def test_dae_nodes_of_one_colour_merge(tmp_path):
     assert {part.rgba: set(part.vertices[:, 2]) for part in parts} == {(1, 0, 0, 1): {0, 2}, (0, 0, 1, 1): {1}}
 
 
-@pytest.mark.parametrize("written", ["../materials/textures/a%20b.png", r"C:\Users\me\a b.png", "a b.png"])
+@pytest.mark.parametrize(
+    "written", ["../materials/textures/a%20b.png", r"C:\Users\me\a b.png", "a b.png", "../Materials/textures/A b.PNG"]
+)
 def test_a_dae_texture_is_found(tmp_path, written):
     save_picture(tmp_path / "materials/textures/a b.png")
     (tmp_path / "meshes").mkdir()
     (part,) = MeshFile(save_dae(tmp_path / "meshes/a.dae", [("", TEXTURED)], image=written), ONE).parts()
     assert_array_equal(part.texture, PICTURE)
     assert_allclose(part.uv, part.vertices[:, :2] * (1, -1) + (0, 1))
+
+
+def test_a_texture_may_be_another_models(tmp_path):
+    save_picture(tmp_path / "van/textures/wheels.png")
+    (tmp_path / "bus/meshes").mkdir(parents=True)
+    path = save_obj(tmp_path / "bus/meshes/bus.obj", "map_Kd model://van/textures/wheels.png")
+    assert_array_equal(MeshFile(path, ONE).parts()[0].texture, PICTURE)
 
 
 @pytest.mark.parametrize("image", ["absent.png", "damaged.png", None])
@@ -133,9 +142,9 @@ def test_a_dae_without_its_texture_keeps_its_shape(tmp_path, image):
     assert (len(part.faces), part.texture, part.uv) == (2, None, None)
 
 
-def test_lines_and_empty_lists_in_a_dae_are_left_out(tmp_path):
+def test_lines_comments_and_empty_lists_in_a_dae_are_left_out(tmp_path):
     corners = '<input semantic="VERTEX" source="#corners" offset="0"/>'
-    extra = f'<lines count="1">{corners}<p>0 2</p></lines><triangles count="0">{corners}</triangles>'
+    extra = f'<lines count="1">{corners}<p>0 2</p></lines><!-- 0 --><triangles count="0">{corners}</triangles>'
     assert len(MeshFile(save_dae(tmp_path / "a.dae", primitives=extra), ONE).parts()[0].faces) == 2
 
 
