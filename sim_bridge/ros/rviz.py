@@ -6,7 +6,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from sim_bridge.common.errors import SimBridgeError
-from sim_bridge.common.topics import Topic
+from sim_bridge.common.topics import Topic, role_of
 from sim_bridge.control.diff_drive import replaceable_drive
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance, is_object
@@ -44,7 +44,8 @@ def config(engine: Engine) -> dict[str, Any]:
             (sensor, topic)
             for sensor in robot.devices
             if isinstance(sensor, Sensor)
-            for topic in sensor.topics.values()
+            for key, topic in sensor.topics.items()
+            if key == role_of(key)
         )
         displays += filter(None, (_sensor_display(sensor, topic) for sensor, topic in pairs))
     is_mobile = bool(robots) and not robots[0].blueprint.fixed

@@ -1,0 +1,53 @@
+"""A robot whose own gz_ros2_control plugin sets its controller manager up."""
+
+import numpy as np
+import pytest
+from support.graph import stamps
+from support.machines import pendulum
+from support.steering import controller_states
+
+pytestmark = pytest.mark.ros
+MANAGER = """
+controller_manager:
+  ros__parameters:
+    update_rate: 60
+    states: {type: joint_state_broadcaster/JointStateBroadcaster}
+    direct: {type: forward_command_controller/ForwardCommandController}
+"""
+DIRECT = "/**/direct:\n  ros__parameters: {joints: [hinge], interface_name: position}\n"
+
+
+def robot(folder, filename="gz_ros2_control-system", inside=""):
+    (folder / "manager.yaml").write_text(MANAGER)
+    (folder / "direct.yaml").write_text(DIRECT)
+    files = f"<parameters>{folder / 'manager.yaml'}</parameters><parameters>direct.yaml</parameters>"
+    return pendulum(folder, extra=f'<gazebo><plugin name="c" filename="{filename}">{files}{inside}</plugin></gazebo>')
+
+
+@pytest.mark.parametrize("filename", ["gz_ros2_control-system", "libgazebo_ros2_control.so"])
+def test_its_parameters_namespace_and_remappings_apply(graph, tmp_path, filename):
+    ros = "<ros><namespace>/lab</namespace><remapping>/lab/direct/commands:=/angle</remapping></ros>"
+    graph.run(robot(tmp_path, filename, ros))
+    graph.await_controllers()
+    assert controller_states(graph, "/lab") == {"states": "active", "direct": "active"}
+    states = graph.listen("/lab/joint_states", "sensor_msgs/JointState")
+    graph.repeat("/angle", "std_msgs/Float64MultiArray", data=[0.7])
+    graph.wait(lambda: len(states) > 20 and abs(states[-1].position[0] - 0.7) < 0.01)
+    assert np.median(np.diff(stamps(states))) == 16_000_000  # the nearest whole number of steps
+
+
+def test_a_joint_command_takes_over_from_its_controllers(graph, tmp_path):
+    graph.run(robot(tmp_path))
+    graph.await_controllers()
+    states = graph.listen("/pendulum/joint_states", "sensor_msgs/JointState")
+    graph.publish("/pendulum/joint_command", "sensor_msgs/JointState", name=["hinge"], position=[-0.4])
+    graph.wait(lambda: states and abs(states[-1].position[0] + 0.4) < 0.01)
+    assert "runs without its plugin's controllers" in graph.simulator.output
+
+
+def test_a_fault_in_its_file_leaves_the_robot_running(graph, tmp_path):
+    path = robot(tmp_path)
+    (tmp_path / "manager.yaml").write_text(MANAGER.replace("60", "fast"))
+    assert "update_rate is 'fast'" in graph.run(path).output
+    states = graph.listen("/pendulum/joint_states", "sensor_msgs/JointState")
+    graph.wait(lambda: states)
