@@ -114,3 +114,44 @@ def test_bad_input_gets_one_message_and_exit_code_2(tmp_path, arguments, message
     done = sim_bridge(*(each.format(**files) for each in arguments))
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr
     assert done.stderr.startswith(message.format(**files))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A world with a static shed and a cart, the cart's own folder, a map and an MJCF scene."""
+    body = '<link name="l"><collision name="c"><geometry><box><size>1 1 1</size></box></geometry></collision></link>'
+    shed = f'<model name="shed"><static>true</static><pose>3 0 0 0 0 0</pose>{body}</model>'
+    cart = "<include><uri>model://cart</uri><pose>0 2 0.5 0 0 0</pose></include>"
+    (tmp_path / "models/cart").mkdir(parents=True)
+    (tmp_path / "models/cart/model.sdf").write_text(f'<sdf version="1.9"><model name="cart">{body}</model></sdf>')
+    (tmp_path / "yard.world").write_text(
+        f'<sdf version="1.6"><world name="w">{shed}{cart}\n<road name="r"/></world></sdf>'
+    )
+    (tmp_path / "map.pgm").write_text("P2 3 1 255 0 254 0\n")
+    (tmp_path / "map.yaml").write_text(
+        "{image: map.pgm, resolution: 1, origin: [4, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.2}"
+    )
+    write_world(tmp_path, FLOOR).rename(tmp_path / "scene.xml")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.usefixtures("project")
+@pytest.mark.parametrize(
+    ("files", "static_models", "robots", "solids"),
+    [
+        ("yard.world", ["shed"], ["cart"], 2),
+        ("model://cart yard.world", ["shed"], ["cart", "cart_1"], 3),
+        ("map.yaml models/cart", ["floor", "walls"], ["cart"], 4),
+        ("scene.xml", [], [], 1),
+    ],
+)
+def test_check_and_export_take_any_world_with_or_without_a_robot(files, static_models, robots, solids):
+    facts = json.loads(sim_bridge("check", *files.split(), "--json").stdout)
+    assert (facts["world"]["static_models"], [each["name"] for each in facts["robots"]]) == (static_models, robots)
+    model = mujoco.MjModel.from_xml_path(sim_bridge("export", *files.split(), "--output", "out").stdout.strip())
+    assert np.count_nonzero(model.geom_contype | model.geom_conaffinity) == solids
+
+
+@pytest.mark.usefixtures("project")
+def test_check_prints_what_a_world_has_that_is_not_simulated():
+    assert "yard.world:2: <road> in <world> is not simulated." in sim_bridge("check", "yard.world").stdout

@@ -45,7 +45,7 @@ def model(*included, geometry=BOX):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        path = unquote(urlsplit(self.path).path)
+        path = unquote(urlsplit(self.path).path).lower()
         self.server.asked.append(path)
         status, headers, body = self.server.routes.get(path, (404, {}, b""))
         self.send_response(status)
@@ -71,7 +71,7 @@ class StandIn(HTTPServer):
         headers = {"Content-Type": "application/zip", "X-Ign-Resource-Version": version} | (headers or {})
         body = zipped(body) if isinstance(body, dict) else body
         for each in (version, "tip"):
-            self.routes[f"/1.0/Maker/{kind}/{name}/{each}/{name}.zip"] = (status, headers, body)
+            self.routes[f"/1.0/Maker/{kind}/{name}/{each}/{name}.zip".lower()] = (status, headers, body)
         return f"{self.url}/1.0/Maker/{kind}/{name}"
 
 
