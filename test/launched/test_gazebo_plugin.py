@@ -1,10 +1,14 @@
-"""A robot whose own gz_ros2_control plugin sets its controller manager up."""
+"""Robots written for Gazebo, with ros2_control and robot_state_publisher."""
+
+import json
 
 import numpy as np
 import pytest
+from support.gazebo import sdf_joint, sdf_link, sensor, write_model
 from support.graph import stamps
 from support.machines import pendulum
 from support.steering import controller_states
+from support.urdf import link, mount
 
 pytestmark = pytest.mark.ros
 MANAGER = """
@@ -51,3 +55,16 @@ def test_a_fault_in_its_file_leaves_the_robot_running(graph, tmp_path):
     assert "update_rate is 'fast'" in graph.run(path).output
     states = graph.listen("/pendulum/joint_states", "sensor_msgs/JointState")
     graph.wait(lambda: states)
+
+
+def test_a_model_leaves_its_tf_to_the_stock_state_publisher(graph, tmp_path):
+    urdf = f'<robot name="bot">{link("base")}{mount("tip", "base", (0, 0, 2))}</robot>'
+    (tmp_path / "p.yaml").write_text(f"/**:\n  ros__parameters:\n    robot_description: {json.dumps(urdf)}\n")
+    arguments = "--ros-args", "--params-file", tmp_path / "p.yaml", "-r", "__node:=renamed"
+    graph.start("ros2", "run", "robot_state_publisher", "robot_state_publisher", *arguments)
+    still = graph.listen("/tf_static", "tf2_msgs/TFMessage", latched=True)
+    parts = sdf_link("base", sensor("imu")), sdf_link("tip"), sdf_joint("j", "fixed", "base", "tip")
+    graph.run(write_model(tmp_path, *parts), "--fixed")
+    graph.wait(lambda: "left to it" in graph.simulator.output and len(still) > 1)
+    heights = [(each.child_frame_id, each.transform.translation.z) for message in still for each in message.transforms]
+    assert sorted(heights) == [("bot/base/eye", 0), ("tip", 2)]
