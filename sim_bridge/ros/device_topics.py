@@ -13,6 +13,8 @@ from sim_bridge.ros.encoders import encoder, topic_class
 from sim_bridge.ros.endpoints import Endpoints
 from sim_bridge.ros.standalone import ensure_optional
 
+_GAZEBO_PACKAGES = ("ros_gz_interfaces", "actuator_msgs")
+
 
 def survive(device: Device, error: Exception) -> None:
     """Logs what a device's message or command has led to, so that the node can go on. A fault of our own is raised."""
@@ -38,9 +40,9 @@ def refusing(device: Device) -> Iterator[None]:
 def drop_unavailable(device: Device) -> None:
     """A robot can run without Gazebo's own message types. Those of its topics that need one are left out."""
     for key, topic in list(device.topics.items()):
-        if topic.type.startswith("ros_gz_interfaces/"):
+        if (package := topic.type.partition("/")[0]) in _GAZEBO_PACKAGES:
             try:
-                ensure_optional("ros_gz_interfaces")
+                ensure_optional(package)
                 topic_class(topic)
             except SimBridgeError as error:
                 log.warning("%s So there is no %s.", error, topic.name)

@@ -1,5 +1,7 @@
 """Gazebo's topics of small models, over DDS."""
 
+import importlib.util
+
 import numpy as np
 import pytest
 from geometry_msgs.msg import Twist, Vector3
@@ -88,3 +90,13 @@ def test_tf_hangs_from_the_odometrys_child_and_gives_way_to_a_state_publisher(gr
         graph.node.destroy_publisher(each)
     graph.wait(lambda: len(tf.still) == 3)
     assert {each.child_frame_id for each in tf.still[-1].transforms} == {"bot/base/eye", "base"}
+
+
+def test_a_topic_whose_type_is_not_installed_is_left_out(graph, tmp_path):
+    if importlib.util.find_spec("actuator_msgs"):
+        pytest.skip("actuator_msgs is installed")
+    motor = plugin("gz-sim-joint-controller-system", joint_name="left", use_actuator_msg="true", actuator_number=0)
+    assert (
+        "actuator_msgs/Actuators, which is not installed. So there is no"
+        in graph.run(two_wheeler(tmp_path, motor)).output
+    )
