@@ -17,7 +17,7 @@ from sim_bridge.common.settings import JointSettings, RobotSettings, RunInputs, 
 from sim_bridge.common.validation import Settings, nested_settings
 from sim_bridge.devices.lidar.profile import LidarProfile
 from sim_bridge.engine.catalog import built_in
-from sim_bridge.plugin import Sensor, SensorSettings
+from sim_bridge.plugin import Commanded, Sensor, SensorSettings
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _NOTICE = "<!-- Written by scripts/reference.py from the declarations in the code. Edit those, then run it. -->"
@@ -42,7 +42,9 @@ Devices are declared in an `<isaac>` block directly under `<robot>`. `name` is t
 ```
 
 In the tables, `image/width` means `<width>` inside `<image>`. Several numbers are separated by spaces. A bad value is
-an error with its file and line. An unknown tag is a warning that names the nearest known one."""
+an error with its file and line. An unknown tag is a warning that names the nearest known one.
+
+The last sections are for the Gazebo plugins of [bases and joints](driving.md). There, `{model}` is the model's name."""
 
 _SETTINGS_INTRODUCTION = """\
 A config file holds the settings of a run, among them a list of robots. `Simulation.spawn` takes a robot's settings as
@@ -104,7 +106,7 @@ def rows(model: type[Settings], *, without: type[Settings], separator: str, pref
     schemas = model.model_json_schema()["properties"]
     for name, field in model.model_fields.items():
         inner = nested_settings(field.annotation)
-        if name in without.model_fields:
+        if name in without.model_fields and field.description == without.model_fields[name].description:
             continue
         if inner and inner not in _OWN_SECTION:
             yield from rows(inner, without=Settings, separator=separator, prefix=f"{prefix}{name}/")
@@ -126,6 +128,19 @@ def section(title: str, model: type[Settings], *, without: type[Settings] = Sett
     return f"## {title}\n\n{inspect.cleandoc(model.__doc__ or '')}\n\n{table}"
 
 
+def plugin_sections() -> Iterator[str]:
+    """For Gazebo's bases and joint plugins, whose settings are their tags. Those that several share come first."""
+    told: list[type[Settings]] = [Settings]
+    for device in built_in().values():
+        if issubclass(device, Commanded) and device.gazebo_plugins:
+            shared: Any = device.Settings.__base__
+            if shared not in told:
+                told.append(shared)
+                yield section(shared.model_config["title"], shared)
+            title = (device.__doc__ or "").split()[0].rstrip(".")
+            yield section(title, device.Settings, without=shared)
+
+
 def pages() -> dict[str, str]:
     """The text of each page, by its file name."""
     tags = [section("Every sensor", SensorSettings)]
@@ -135,6 +150,7 @@ def pages() -> dict[str, str]:
             tags.append(section(f'`<sensor type="{kind}">`', device.Settings, without=device.Settings.__base__))
     tags += [section(f"`<{kind}>`", each.Settings) for kind, each in devices.items() if not issubclass(each, Sensor)]
     tags.append(section("Lidar profile", LidarProfile))
+    tags += plugin_sections()
     groups: dict[str, type[Settings]] = {"Run": RunSettings, "Robot": RobotSettings, "Joint": JointSettings}
     groups["Choosing what to run"] = RunInputs
     settings = [section(title, model, is_xml=False) for title, model in groups.items()]

@@ -1,5 +1,7 @@
 """Small vehicles with Gazebo's plugins, and how far they really go."""
 
+from types import SimpleNamespace
+
 import numpy as np
 from support.urdf import box, joint, link, words, write_robot
 
@@ -90,6 +92,11 @@ def topics_of(robot):
     return {
         topic.name: (topic.type, topic.rate_hz) for device in robot._owner.devices for topic in device.topics.values()
     }
+
+
+def twist(linear=(0, 0, 0), angular=(0, 0, 0)):
+    linear, angular = (SimpleNamespace(**dict(zip("xyz", each, strict=True))) for each in (linear, angular))
+    return SimpleNamespace(linear=linear, angular=angular)
 
 
 def send(robot, topic, message):

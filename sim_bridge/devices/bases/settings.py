@@ -12,7 +12,7 @@ _QUANTITIES = ("velocity", "acceleration", "jerk")
 _UNKNOWN_VARIANCE = 1e12
 
 
-class HarmonicSettings(Settings):
+class HarmonicSettings(Settings, title="Every Harmonic base on wheels"):
     """Tags that DiffDrive, AckermannSteering and MecanumDrive take. A limit that is left out is none."""
 
     topic: TopicName = "/model/{model}/cmd_vel"
@@ -54,13 +54,13 @@ class HarmonicSettings(Settings):
         return np.array([[limit("min", each, -math.inf), limit("max", each, math.inf)] for each in _QUANTITIES])
 
 
-class ClassicSettings(Settings):
+class ClassicSettings(Settings, title="Every Classic base"):
     """Tags that Gazebo Classic's bases take. `<ros>` gives their topics a namespace, and remaps them."""
 
     topic: TopicName = "cmd_vel"
-    """For `geometry_msgs/Twist`. The last one holds."""
+    """For `geometry_msgs/Twist`. The last one holds. Classic changes it only by a remapping."""
     odom_topic: TopicName = "odom"
-    """For `nav_msgs/Odometry`."""
+    """For `nav_msgs/Odometry`, likewise."""
     odometry_frame: str = "odom"
     """The odometry's frame."""
     robot_base_frame: str = "base_footprint"

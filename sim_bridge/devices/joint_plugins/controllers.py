@@ -23,7 +23,7 @@ from sim_bridge.plugin import (
 _Target = Annotated[float, Field(ge=-limits.MAX_COMMAND, le=limits.MAX_COMMAND)]
 
 
-class ControllerSettings(Settings):
+class ControllerSettings(Settings, title="Both joint controllers"):
     """Tags that JointController and JointPositionController take. Bounds that are crossed are none."""
 
     joint_name: tuple[str, ...]

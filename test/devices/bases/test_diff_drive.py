@@ -19,6 +19,7 @@ from support.vehicles import (
     started,
     topics_of,
     true_twist,
+    twist,
     two_wheeler,
     yaw,
 )
@@ -170,7 +171,7 @@ def test_classic_reads_the_tags_of_ros_1(tmp_path, caplog):
     sizes = {"wheelSeparation": SEPARATION, "wheelDiameter": 2 * RADIUS, "odometrySource": "encoder"}
     old = plugin("libgazebo_ros_diff_drive.so", leftJoint="left", rightJoint="right", commandTopic="go", **sizes)
     sim, robot = started(two_wheeler(tmp_path, old))
-    send(robot, "/go", SimpleNamespace(linear=SimpleNamespace(x=0.3, y=9.0), angular=SimpleNamespace(z=0.5)))
+    send(robot, "/go", twist((0.3, 9.0, 0), (0, 0, 0.5)))
     run(sim, 1)
     assert_allclose(rims(robot), [0.2, 0.4], atol=0.005)
     assert topics_of(robot).keys() == {"/go", "/odom", "/tf"}
@@ -178,7 +179,7 @@ def test_classic_reads_the_tags_of_ros_1(tmp_path, caplog):
 
 
 @pytest.mark.parametrize(
-    ("twist", "message"),
+    ("command", "message"),
     [
         ({"linear": float("nan")}, "linear is nan"),
         ({"angular": "a"}, "angular is 'a'"),
@@ -186,11 +187,11 @@ def test_classic_reads_the_tags_of_ros_1(tmp_path, caplog):
         ({"linear": 1, "lateral": 0.1}, "takes no lateral"),
     ],
 )
-def test_a_bad_twist_is_refused_whole(tmp_path, twist, message):
+def test_a_bad_twist_is_refused_whole(tmp_path, command, message):
     sim, robot = started(two_wheeler(tmp_path, diff_drive()))
     robot.drive(linear=0.2)
     with pytest.raises(SimBridgeError, match=message):
-        robot.drive(**twist)
+        robot.drive(**command)
     run(sim, 0.5)
     assert_allclose(rims(robot), 0.2, atol=0.005)
 

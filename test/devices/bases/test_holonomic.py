@@ -1,7 +1,5 @@
 """Bases that can move sideways: on mecanum wheels, or on none."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -20,6 +18,7 @@ from support.vehicles import (
     started,
     topics_of,
     true_twist,
+    twist,
     two_wheeler,
 )
 
@@ -45,11 +44,6 @@ def flier(folder, *plugins):
     body = link("base", box((0.3, 0.2, 0.1)), mass=3, inertia=(0.02, 0.03, 0.04), centre=(0.1, 0.05, 0))
     arm = link("arm", mass=0.5, centre=(0.2, 0, 0)) + joint("swing", "continuous", "base", "arm", rpy=(0, 0, np.pi / 2))
     return write_robot(folder, body, arm, *plugins, name="flier")
-
-
-def twist(linear=(0, 0, 0), angular=(0, 0, 0)):
-    linear, angular = (SimpleNamespace(**dict(zip("xyz", each, strict=True))) for each in (linear, angular))
-    return SimpleNamespace(linear=linear, angular=angular)
 
 
 def test_mecanum_wheels_follow_a_twist_in_any_direction(tmp_path):
