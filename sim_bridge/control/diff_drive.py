@@ -70,9 +70,13 @@ class Translation:
             "pose_covariance_diagonal": settings.variances,
             "twist_covariance_diagonal": settings.variances,
         }
-        limits = np.outer([math.inf, settings.max_wheel_acceleration or math.inf, math.inf], [-1, 1])
-        self._limit("linear.x", limits)
-        self._limit("angular.z", limits * 2 / settings.wheel_separation[0])
+        for name, motion, arm in (
+            ("linear.x", "linear", 1),
+            ("angular.z", "angular", settings.wheel_separation[0] / 2),
+        ):
+            limits, most = settings.limits(motion), (settings.max_wheel_acceleration or math.inf) / arm
+            limits[1] = limits[1].clip(-most, most)
+            self._limit(name, limits)
         return settings.command_topic or settings.topic, settings.odometry_topic or settings.odom_topic
 
     def _limit(self, motion: str, limits: np.ndarray) -> None:

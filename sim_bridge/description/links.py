@@ -36,6 +36,8 @@ class Grip:
     frame: str
     along: float
     across: float
+    slip: tuple[float, float] = (0.0, 0.0)
+    """The m/s at which it creeps for each newton of friction, along and across."""
 
 
 @dataclass(frozen=True)

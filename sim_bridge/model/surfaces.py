@@ -27,10 +27,10 @@ def mark_surfaces(
         if not (grip or restitution):
             continue
         body = "world" if R_WL else body_name(grip.frame if grip else link.name)
-        numbers = [restitution, 0, 0, 0, 0, 0]
+        numbers = [restitution, 0, 0, 0, 0, 0, 0, 0]
         if grip:
             direction = R_WL[grip.frame] @ grip.direction if R_WL else grip.direction
-            numbers[1:] = grip.along, grip.across, *direction
+            numbers[1:] = grip.along, grip.across, *grip.slip, *direction
         name = f"{MARK}{len(spec.tuples)})"
         for index, geom in enumerate(geoms):
             geom.name = f"{name} {index}"

@@ -1,4 +1,4 @@
-"""What MuJoCo's geoms lack: restitution, and friction that differs by direction."""
+"""What MuJoCo's geoms lack: restitution, friction that differs by direction, and slip."""
 
 import math
 
@@ -17,6 +17,7 @@ SURFACE = layout(
     ("restitution", "f8"),
     ("along", "f8"),  # the friction in `direction`
     ("across", "f8"),
+    ("slip", "f8", 2),  # m/s for each newton, along and across
     ("direction", "f8", 3),  # in the body's frame; 0 where the friction is the same all round
 )
 MARK = "(surface "
@@ -48,10 +49,7 @@ def _rebound(physics: Record, scene: Record, contact: Record, restitution: float
 
     With a time constant of two steps h, a step from speed v at depth r ends at (v + r / 4h) / 2.25.
     """
-    point, bodies = three(contact.pos, 0), ints(scene.geom_bodyid)
-    relative = velocity_at(physics, bodies[contact.geom[0]], point)
-    relative = plus(relative, velocity_at(physics, bodies[contact.geom[1]], point), -1.0)
-    closing = dot(relative, three(contact.frame, 0))
+    closing = dot(_relative_velocity(physics, scene, contact), three(contact.frame, 0))
     if restitution * closing < _SLOWEST_REBOUND_M_S:
         return
     step = physics.step_ns / 1e9
@@ -90,6 +88,39 @@ def _direct_friction(physics: Record, scene: Record, contact: Record, one: Recor
         jacobian[at], jacobian[at + width] = _turned(jacobian[at], jacobian[at + width], cosine, sine)
     contact.friction[0] = max(min(contact.friction[0], one.along, other.along), _LEAST_FRICTION)
     contact.friction[1] = max(min(contact.friction[1], one.across, other.across), _LEAST_FRICTION)
+    if leader.slip[0] or leader.slip[1]:
+        _let_slip(physics, scene, contact, leader)
+
+
+@inline
+def _let_slip(physics: Record, scene: Record, contact: Record, surface: Record) -> None:
+    """Lowers each coefficient to the one at which the two shapes' friction is their sliding speed over the slip.
+
+    The normal force is not known yet, so the moving tree's contacts are taken to share its weight equally.
+    A slip too small to show within a step is left out.
+    """
+    bodies, roots = ints(scene.geom_bodyid), ints(physics.body_rootid)
+    tree = roots[surface.body] or max(roots[bodies[contact.geom[0]]], roots[bodies[contact.geom[1]]])
+    of_tree = of_pair = 0
+    for index in range(contact_count(physics)):
+        each = contact_at(physics, index)
+        if each.efc_address >= 0 and min(each.geom[0], each.geom[1]) >= 0:
+            of_tree += roots[bodies[each.geom[0]]] == tree or roots[bodies[each.geom[1]]] == tree
+            of_pair += each.geom[0] == contact.geom[0] and each.geom[1] == contact.geom[1]
+    mass, gravity = doubles(physics.body_subtreemass)[tree] * of_pair / max(of_tree, 1), vector(physics.gravity, 0)
+    load, sliding = mass * math.sqrt(dot(gravity, gravity)), _relative_velocity(physics, scene, contact)
+    for axis in range(2):
+        if load > 0 and surface.slip[axis] * mass > physics.step_ns / 1e9:
+            viscous = abs(dot(sliding, three(contact.frame, 3 + 3 * axis))) / (surface.slip[axis] * load)
+            contact.friction[axis] = min(contact.friction[axis], max(viscous, _LEAST_FRICTION))
+
+
+@inline
+def _relative_velocity(physics: Record, scene: Record, contact: Record) -> tuple[float, float, float]:
+    """Of the first shape over the second, where they touch."""
+    point, bodies = three(contact.pos, 0), ints(scene.geom_bodyid)
+    first = velocity_at(physics, bodies[contact.geom[0]], point)
+    return plus(first, velocity_at(physics, bodies[contact.geom[1]], point), -1.0)
 
 
 @inline
@@ -109,9 +140,9 @@ class _Surfaces(Part):
         self._by_geom["along"] = self._by_geom["across"] = math.inf
         for name in names:
             body, *geoms = model.tuple(name).objid
-            restitution, along, across, *direction = model.numeric(name).data
+            restitution, along, across, slip_along, slip_across, *direction = model.numeric(name).data
             frictions = (along, across) if any(direction) else (math.inf, math.inf)
-            self._by_geom[geoms] = (body, restitution, *frictions, direction)
+            self._by_geom[geoms] = (body, restitution, *frictions, (slip_along, slip_across), direction)
         self.record["surfaces"], self.record["geom_bodyid"] = address(self._by_geom), address(model.geom_bodyid)
         self.record["is_elliptic"] = model.opt.cone == mujoco.mjtCone.mjCONE_ELLIPTIC
         self.record["is_sparse"] = mujoco.mj_isSparse(model)

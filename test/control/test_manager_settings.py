@@ -5,6 +5,7 @@ from lxml import etree
 from ruamel.yaml import YAML
 from support.machines import G, pendulum, run_for
 from support.urdf import mount
+from support.vehicles import classic_diff_drive, two_wheeler
 
 from sim_bridge import SimBridgeError, Simulation
 from sim_bridge.common.files import Place
@@ -107,3 +108,16 @@ def test_gazebo_drive_keeps_its_wheels_topics_and_frames(shared, name, odometry,
     assert (drive.command_topic, drive.odometry_topic) == ("/a/cmd_vel", odometry)
     keys = ("left_wheel_names", "wheel_radius", "wheel_separation", "base_frame_id", "enable_odom_tf")
     assert [drive.parameters[key] for key in keys] == [["left_wheel_joint"], radius, separation, base, True]
+
+
+def test_classic_drive_gives_the_controller_its_limits_and_its_defaults(tmp_path):
+    plugin = classic_diff_drive(wheel_separation=None, max_wheel_acceleration=1.7, max_linear_velocity=0.3)
+    instance = Simulation().spawn(two_wheeler(tmp_path, plugin))._owner
+    assert {
+        "wheel_separation": 0.34,
+        "publish_rate": 100.0,
+        "base_frame_id": "base",
+        "linear.x.max_velocity": 0.3,
+        "linear.x.max_deceleration": -1.7,
+        "angular.z.max_acceleration": 1.7 / 0.17,
+    }.items() <= Translation(instance, replaceable_drive(instance)).parameters.items()

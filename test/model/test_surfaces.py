@@ -123,6 +123,19 @@ def test_mu_holds_along_fdir1_and_mu2_across_it(tmp_path, owner):
         assert_allclose(body_of(sim, "it").linear_velocity[:2], way[:2] * max(push - mu * G, 0) / 2, atol=0.06)
 
 
+@pytest.mark.parametrize("owner", ["sledge", "ground"])
+def test_a_slipping_surface_creeps_in_proportion_to_the_push(tmp_path, owner):
+    slips = {owner: {"friction": {"ode": {"slip1": 0.05, "fdir1": (1, 1, 0)}}}}
+    along, across = rotation((0, 0, 0.3 + np.pi / 4)).T[:2]
+    floor = scenery("ground", shape(box(30, 30, 1), surface=slips.get("ground")), pose=at(0, 0, -0.5, (0, 0, 0.3)))
+    runner = shape(box(0.4, 0.4, 0.05), surface=slips.get("sledge"))
+    world = write_world(tmp_path, floor, thing("it", runner, mass=2, pose=at(0, 0, 0.025, (0, 0, 0.3))))
+    sim = Simulation(world, gravity=0.5 * along + across - (0, 0, G))
+    run_for(sim, 1)
+    velocity = body_of(sim, "it").linear_velocity
+    assert_allclose([velocity @ along, velocity @ across], [0.05 * 2 * 0.5, 0], atol=0.003)
+
+
 def test_mecanum_wheels_strafe(tmp_path):
     corners = {"fl": (1, 1), "fr": (1, -1), "rl": (-1, 1), "rr": (-1, -1)}
     parts = [link("base", shape(box(0.5, 0.3, 0.1)), mass=10, inertia=0.3)]

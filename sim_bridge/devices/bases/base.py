@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sim_bridge.devices.bases.settings import ClassicSettings, HarmonicSettings
+from sim_bridge.devices.bases.speed_limits import CommonLimits
 from sim_bridge.plugin import (
     Array,
     Commanded,
@@ -57,9 +58,12 @@ class Base(Commanded):
             site = self.scene.data.site(int(self.record["site"]))
             self._odometry[:] = [*site.xpos, *site.xmat, *np.zeros(6)]
 
+    def take_limits(self, settings: CommonLimits) -> None:
+        self.record["limits"] = [settings.limits(motion) for motion in ("linear", "linear", "angular")]
+
     def serve_harmonic(self, settings: HarmonicSettings) -> None:
         """Takes its limits, and publishes its odometry."""
-        self.record["limits"] = [settings.limits(motion) for motion in ("linear", "linear", "angular")]
+        self.take_limits(settings)
         canonical = self.link if "::" in self.link else f"{{model}}/{self.link}"
         publish_odometry(
             self,

@@ -8,13 +8,13 @@ from pydantic import BeforeValidator, Field
 
 from sim_bridge.devices.bases.base import NONHOLONOMIC
 from sim_bridge.devices.bases.settings import ClassicSettings, HarmonicSettings, Names, read_values
+from sim_bridge.devices.bases.speed_limits import LimitsByMotion
 from sim_bridge.devices.bases.wheels import WheeledBase, gearing
 from sim_bridge.plugin import (
     DeviceTag,
     GazeboPlugin,
     Mount,
     NonNegative,
-    Number,
     Positive,
     TopicName,
     as_list,
@@ -23,7 +23,7 @@ from sim_bridge.plugin import (
 _PerPair = Annotated[tuple[Positive, ...], BeforeValidator(as_list)]
 
 
-class DiffDriveSettings(HarmonicSettings):
+class DiffDriveSettings(HarmonicSettings, LimitsByMotion):
     """Listens for a `std_msgs/Bool` on `enable_topic` too. After false it stops, and ignores commands until true."""
 
     left_joint: Names
@@ -32,34 +32,10 @@ class DiffDriveSettings(HarmonicSettings):
     """As `left_joint`."""
     enable_topic: TopicName = "/model/{model}/enable"
     """Gazebo has no such tag, and always uses the default."""
-    min_linear_velocity: Number | None = None
-    """In place of `min_velocity`, for linear motion. The tags below do likewise."""
-    max_linear_velocity: Number | None = None
-    """In m/s."""
-    min_angular_velocity: Number | None = None
-    """In rad/s."""
-    max_angular_velocity: Number | None = None
-    """In rad/s."""
-    min_linear_acceleration: Number | None = None
-    """In m/s²."""
-    max_linear_acceleration: Number | None = None
-    """In m/s²."""
-    min_angular_acceleration: Number | None = None
-    """In rad/s²."""
-    max_angular_acceleration: Number | None = None
-    """In rad/s²."""
-    min_linear_jerk: Number | None = None
-    """In m/s³."""
-    max_linear_jerk: Number | None = None
-    """In m/s³."""
-    min_angular_jerk: Number | None = None
-    """In rad/s³."""
-    max_angular_jerk: Number | None = None
-    """In rad/s³."""
 
 
-class ClassicDiffDriveSettings(ClassicSettings):
-    """The tags of its ROS 1 version, such as `wheelSeparation`, are read too."""
+class ClassicDiffDriveSettings(ClassicSettings, LimitsByMotion):
+    """The tags of its ROS 1 version, such as `wheelSeparation`, are read too, and so are Harmonic's limits."""
 
     left_joint: Names
     """One tag for each pair of wheels. The encoders are the first pair's."""
@@ -156,6 +132,7 @@ class ClassicDiffDrive(_Differential):
         self.record["rim_acceleration"] = settings.max_wheel_acceleration or math.inf
         self.record["torque"] = settings.max_wheel_torque
         self.record["averaged"] = 1
+        self.take_limits(settings)
         self.listen(settings.topic, "geometry_msgs/Twist", self.follow, also=settings.command_topic)
         self._publish_odometry()
         if settings.publish_wheel_tf:

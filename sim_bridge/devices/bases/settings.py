@@ -1,18 +1,15 @@
 """The tags that the bases of each generation of Gazebo share, and how a plugin's become settings."""
 
-import math
 from typing import Any
 
-import numpy as np
-
-from sim_bridge.plugin import Array, GazeboPlugin, NonNegative, Number, Positive, Settings, TopicName
+from sim_bridge.devices.bases.speed_limits import CommonLimits
+from sim_bridge.plugin import GazeboPlugin, NonNegative, Number, Positive, Settings, TopicName
 
 Names = tuple[str, ...]
-_QUANTITIES = ("velocity", "acceleration", "jerk")
 _UNKNOWN_VARIANCE = 1e12
 
 
-class HarmonicSettings(Settings, title="Every Harmonic base on wheels"):
+class HarmonicSettings(CommonLimits, title="Every Harmonic base on wheels"):
     """Tags that DiffDrive, AckermannSteering and MecanumDrive take. A limit that is left out is none."""
 
     topic: TopicName = "/model/{model}/cmd_vel"
@@ -31,27 +28,6 @@ class HarmonicSettings(Settings, title="Every Harmonic base on wheels"):
     """Between the left and the right wheels, in metres."""
     wheel_radius: Positive = 0.2
     """In metres."""
-    min_velocity: Number | None = None
-    """Bounds the linear command, in m/s, and the angular one, in rad/s. Usually negative."""
-    max_velocity: Number | None = None
-    """As `min_velocity`."""
-    min_acceleration: Number | None = None
-    """Bounds how fast each command changes. Usually negative."""
-    max_acceleration: Number | None = None
-    """As `min_acceleration`."""
-    min_jerk: Number | None = None
-    """Bounds how fast each acceleration changes. Usually negative."""
-    max_jerk: Number | None = None
-    """As `min_jerk`."""
-
-    def limits(self, motion: str) -> Array:
-        """(3, 2): the least and the most velocity, acceleration and jerk of `linear` or `angular` motion."""
-
-        def limit(bound: str, quantity: str, none: float) -> float:
-            given = getattr(self, f"{bound}_{motion}_{quantity}", None), getattr(self, f"{bound}_{quantity}")
-            return next((each for each in given if each is not None), none)
-
-        return np.array([[limit("min", each, -math.inf), limit("max", each, math.inf)] for each in _QUANTITIES])
 
 
 class ClassicSettings(Settings, title="Every Classic base"):

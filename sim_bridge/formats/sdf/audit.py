@@ -70,6 +70,10 @@ class Audit:
         second = element.first("mu2") if "mu2" in rules.read else None
         if second and element.pick(SurfaceValues, mu="mu1 mu", mu2="mu2", fdir1="fdir1").lacks_direction:
             self._report(second, "a second friction with no <fdir1>", "is not simulated: the larger holds.")
+        slip = element.first("slip1", "slip2") if "slip1" in rules.read else None
+        values = slip and element.pick(SurfaceValues, slip1="slip1", slip2="slip2", fdir1="fdir1")
+        if slip and values and any(values.slip) and not values.is_directed:
+            self._report(slip, "slip with no <fdir1>", "is not simulated.")
         for child in element.all() if len(element.node) else ():
             tag = child.tag
             if tag == "plugin" and kind == "world":

@@ -143,7 +143,7 @@ KNOWN = {
         "bullet",
         {"torsional/patch_radius": "0", "torsional/surface_radius": "0"},
     ),
-    "friction/ode": Contents("mu mu2 fdir1", _TUNING, {"slip1": "0", "slip2": "0"}),
+    "friction/ode": Contents("mu mu2 fdir1 slip1 slip2", _TUNING),
     "contact": Contents(
         "collide_bitmask",
         "ode bullet poissons_ratio elastic_modulus collide_without_contact_bitmask",

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from sim_bridge.common.frames import Array
-from sim_bridge.common.validation import NonNegative, Settings, Vector
+from sim_bridge.common.validation import NonNegative, Number, Settings, Vector
 from sim_bridge.description.links import Grip, Surface
 from sim_bridge.formats.elements import Element
 
@@ -18,6 +18,8 @@ _NEVER_SLIPS = 1e15
 PATHS = {
     "mu": "surface/friction/ode/mu",
     "mu2": "surface/friction/ode/mu2",
+    "slip1": "surface/friction/ode/slip1",
+    "slip2": "surface/friction/ode/slip2",
     "fdir1": "surface/friction/ode/fdir1",
     "restitution_coefficient": "surface/bounce/restitution_coefficient",
     "collide_bitmask": "surface/contact/collide_bitmask",
@@ -36,6 +38,8 @@ _Friction = Annotated[float, Field(ge=0), AfterValidator(lambda mu: min(mu, _NEV
 class SurfaceValues(Settings):
     mu: _Friction | None = None
     mu2: _Friction | None = None
+    slip1: Number = 0
+    slip2: Number = 0
     fdir1: Vector = (0, 0, 0)
     restitution_coefficient: NonNegative = 0
     collide_bitmask: Annotated[int, BeforeValidator(_hexadecimal), Field(ge=0, lt=2**32)] = 0xFFFF
@@ -45,8 +49,12 @@ class SurfaceValues(Settings):
         return DEFAULT_FRICTION if self.mu is None else self.mu, DEFAULT_FRICTION if self.mu2 is None else self.mu2
 
     @property
+    def slip(self) -> tuple[float, float]:
+        return max(self.slip1, 0), max(self.slip2, 0)
+
+    @property
     def is_directed(self) -> bool:
-        return math.hypot(*self.fdir1) > 1e-9 and min(self._both) < max(self._both)
+        return math.hypot(*self.fdir1) > 1e-9 and (min(self._both) < max(self._both) or any(self.slip))
 
     @property
     def lacks_direction(self) -> bool:
@@ -60,7 +68,7 @@ class SurfaceValues(Settings):
         grip = None
         if self.is_directed:
             friction = max(self._both)
-            grip = Grip(*direction(np.divide(self.fdir1, math.hypot(*self.fdir1))), *self._both)
+            grip = Grip(*direction(np.divide(self.fdir1, math.hypot(*self.fdir1))), *self._both, self.slip)
         return Surface(friction, grip, min(self.restitution_coefficient, 1), self.collide_bitmask & 0xFFFF)
 
 

@@ -54,7 +54,7 @@ def _with_surface(link: Link, element: Element, links: dict[str, Link]) -> Link:
 
     values = element.pick(SurfaceValues, **_SURFACE)
     surface, given = values.surface(direction), values.model_fields_set
-    if given & {"mu", "mu2"}:
+    if given & {"mu", "mu2"} or surface.grip:
         link = replace(link, friction=surface.friction, grip=surface.grip or link.grip)
     fields = {"restitution_coefficient": "restitution", "collide_bitmask": "bitmask"}
     changes = {ours: getattr(surface, ours) for theirs, ours in fields.items() if theirs in given}

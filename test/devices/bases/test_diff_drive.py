@@ -54,9 +54,10 @@ def test_odometry_believes_the_plugins_radius_and_knows_nothing_of_set_pose(tmp_
     assert robot.odometry.position[0] == pytest.approx(0.8, rel=0.02)
 
 
-def test_limits_of_one_motion_win_over_the_common_ones(tmp_path):
+@pytest.mark.parametrize("drive", [diff_drive, classic_diff_drive])
+def test_limits_of_one_motion_win_over_the_common_ones(tmp_path, drive):
     limits = {"max_velocity": 0.4, "min_angular_velocity": -0.7, "max_acceleration": 0.5, "min_acceleration": -1}
-    sim, robot = started(two_wheeler(tmp_path, diff_drive(**limits)))
+    sim, robot = started(two_wheeler(tmp_path, drive(**limits)))
     robot.drive(linear=3, angular=-3)
     for seconds, expected in ((0.4, [0.2, -0.4]), (1, [0.4, -0.7])):
         run(sim, seconds)

@@ -87,6 +87,7 @@ def example(shared, name):
     ("world", "angular", "in_gazebo"),
     [
         ("diff_drive", 0.05, (4.613, 2.852, 0.499)),
+        ("diff_drive_skid", 0.05, (4.517, 3.225, 0.499)),
         ("ackermann_steering", 0.1, (3.938, 4.221, 0.901)),
         ("skid_steer_mecanum", 0.05, (4.785, 2.566, 0.225)),
         ("velocity_control", 0.05, (4.688, 3.068, 0.459)),
@@ -101,16 +102,6 @@ def test_an_example_vehicle_ends_where_it_does_in_gazebo(shared, world, angular,
     chassis = robot.link("chassis")
     assert_allclose(chassis.position[:2], in_gazebo[:2], atol=0.05)
     assert yaw(chassis) == pytest.approx(in_gazebo[2], rel=0.02)
-
-
-def test_the_example_skid_steer_drives_and_turns(shared):
-    sim = example(shared, "diff_drive_skid")
-    robot = sim.robot("vehicle_blue")
-    send(robot, "/model/vehicle_blue/cmd_vel", twist((0.5, 0, 0), (0, 0, 0.05)))
-    run(sim, 3)
-    linear, _, angular = true_twist(robot.link("chassis"))
-    assert linear == pytest.approx(0.5, rel=0.01)
-    assert 0.015 < angular < 0.051
 
 
 @pytest.mark.parametrize(("world", "speed"), [("diff_drive", 0.5), ("velocity_control", 1.0)])

@@ -44,7 +44,7 @@ LISTED = {
     model("m", link("l", collision("<image/>"))): "<image> in <geometry>",
     model("m", link("l"), '<drake:joint name="j" type="planar"/>'): "<drake:joint>",
     model("m", link("a"), link("b"), joint("j", "gearbox", "a", "b", axis("0 0 1"))): "gearbox",
-    ode("<slip1>0.1</slip1>"): "<slip1> in <ode>",
+    ode("<slip1>0.1</slip1>"): "slip with no <fdir1>",
     ode("<mu>0.5</mu><mu2>1</mu2>"): "with no <fdir1>",
     model("m", STATIC, model("inner", link("l"))): "inside a static one",
 }
