@@ -25,7 +25,7 @@ from sim_bridge.formats.sdf.links import LinkReader
 from sim_bridge.formats.sdf.model import draft_of
 from sim_bridge.formats.sdf.parts import gather
 from sim_bridge.formats.sdf.state import apply_own_states
-from sim_bridge.formats.sdf.versions import NEWEST_OF_CLASSIC, version_of
+from sim_bridge.formats.sdf.versions import suits_classic
 from sim_bridge.formats.sdf.world import read_world
 from sim_bridge.formats.source import Request, read_xml
 from sim_bridge.formats.urdf.robot import read_robot
@@ -64,7 +64,7 @@ def load_world(
     if top.tag != "sdf":
         way_out = " Give it as a robot." if top.tag == "robot" else ""
         raise top.place.error(f"the top element is <{top.tag}>, not <sdf> or <mujoco>, so this is no world.{way_out}")
-    may_be_classic = (version_of(top) or NEWEST_OF_CLASSIC) <= NEWEST_OF_CLASSIC
+    may_be_classic = suits_classic(top)
     _expand(top, packages, request, notes)
     if not (world := top.first("world")):
         contents = list(top.all())

@@ -1,5 +1,7 @@
 """Bytes to an XML tree, as leniently as ROS's own parser reads them and with no access to other files."""
 
+import re
+
 from lxml import etree
 
 from sim_bridge.common.files import Place
@@ -20,6 +22,9 @@ def parse_xml(content: bytes, file: str, *, encoding: str | None = None) -> etre
     except etree.XMLSyntaxError:
         root = None
     for error in parser.error_log.filter_from_errors():
+        is_of_a_reference = error.type_name in ("ERR_NAME_REQUIRED", "ERR_ENTITYREF_SEMICOL_MISSING")
+        if is_of_a_reference and (escaped := _escape_ampersands(content)) != content:
+            return parse_xml(escaped, file, encoding=encoding)
         if error.type_name not in _ACCEPTED_BY_ROS:
             raise Place(file, error.line).error(f"not well-formed XML: {error.message.strip()}.")
     if root is None:
@@ -30,6 +35,12 @@ def parse_xml(content: bytes, file: str, *, encoding: str | None = None) -> etre
         except ValueError as error:
             raise Place(file, node.sourceline).error(f"not well-formed XML: {error}.") from None
     return root
+
+
+def _escape_ampersands(content: bytes) -> bytes:
+    """Those that start no reference, as in "door & frame"."""
+    pattern = rb"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?[\w.-]+;)"
+    return re.sub(pattern, lambda match: match[1] or b"&amp;", content)
 
 
 def _declare_prefixes(node: etree._Element) -> None:

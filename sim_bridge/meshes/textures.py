@@ -38,7 +38,9 @@ def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         yield Image.open(io.BytesIO(data))
     except Image.UnidentifiedImageError as error:
-        raise SimBridgeError(f"{path}: this is not an image. Use PNG or JPEG.") from error
+        is_elevation_model = path.suffix.lower() in (".tif", ".tiff", ".dem")
+        cause = "this kind of elevation model is not read" if is_elevation_model else "this is not an image"
+        raise SimBridgeError(f"{path}: {cause}. Use PNG or JPEG.") from error
     except IMAGE_ERRORS as error:
         raise SimBridgeError(f"{path}: the image cannot be used: {error}.") from error
 

@@ -96,3 +96,23 @@ def test_a_joint_named_world_still_joins_the_world(tmp_path):
     sim = Simulation(write(tmp_path / "w.world", f'<model name="m">{link()}{joint}</model>', version="1.4"))
     run(sim, 0.2)
     assert np.allclose(sim.robot("m").link("l").position, 0)
+
+
+def test_a_bare_ampersand_is_text_as_it_is_to_gazebo(tmp_path):
+    write(tmp_path / "lift/R&D.sdf", "<static>1</static>", link(), top='model name="door & car &amp; R&D"')
+    (tmp_path / "lift/model.config").write_text(
+        "<model><description>door & car</description><sdf><![CDATA[R&D.sdf]]></sdf></model>"
+    )
+    sim = Simulation(write(tmp_path / "w.world", include("model://lift")))
+    assert sim.model.body(1).name == "door & car & R&D"
+
+
+def test_classic_lets_a_model_include_another_twice_without_names(tmp_path):
+    write(tmp_path / "pane/model.sdf", link(), top='model name="pane"')
+    panes = [f"<include><uri>model://pane</uri><pose>{x} 0 1 0 0 0</pose></include>" for x in (1, 2)]
+    wall = Simulation().spawn(
+        write(tmp_path / "wall.sdf", *panes, top='model name="wall"', version="1.6"), xyz=(0, 0, 0)
+    )
+    assert wall.link("pane_1::l").position - wall.link("pane::l").position == pytest.approx([1, 0, 0])
+    with pytest.raises(SimBridgeError, match="'pane' is already defined"):
+        Simulation().spawn(write(tmp_path / "wall.sdf", *panes, top='model name="wall"'))

@@ -16,7 +16,7 @@ from sim_bridge.common.settings import RobotSettings
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.size import Size
 from sim_bridge.formats.sdf.stock import stock_model
-from sim_bridge.formats.sdf.versions import model_file, upgrade
+from sim_bridge.formats.sdf.versions import model_file, suits_classic, upgrade
 from sim_bridge.formats.source import after_xacro
 from sim_bridge.formats.xml_syntax import parse_xml
 
@@ -36,6 +36,7 @@ class Document:
 
     top: Element
     size: Size
+    may_be_classic: bool
     depth: int = 0
     includes: list[tuple[Element, "Document"]] = field(default_factory=list)
 
@@ -81,10 +82,11 @@ class Library:
         raise MissingAssetError("\n".join(lines))
 
     def _read(self, top: Element, packages: Packages) -> Document:
+        may_be_classic = top.tag == "sdf" and suits_classic(top)
         if top.tag == "sdf":
             upgrade(top, self._notes)
         self._find_files(top, packages)
-        document = Document(top, Size.of(top).checked(top.place))
+        document = Document(top, Size.of(top).checked(top.place), may_be_classic)
         found: dict[str, Document | None] = {}
         for include in _includes(top) if top.tag == "sdf" else ():
             uri = include.child("uri")

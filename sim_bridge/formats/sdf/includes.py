@@ -1,5 +1,7 @@
 """Writes each `<include>` out as the model that it names, with its overrides."""
 
+from itertools import count
+
 from sim_bridge.common.notes import Notes
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.alterations import alter
@@ -14,8 +16,26 @@ _MERGED = (*_POSED, "joint", "frame", "plugin", "gripper", "isaac", "ros2_contro
 def write_out(library: Library, notes: Notes) -> None:
     """Leaves no include in the library's first file. An included URDF becomes a `<model>` around its `<robot>`."""
     for document in library.documents:
+        parents = {include.parent.node: include.parent for include, _ in document.includes}
         for include, inner in document.includes:
             _replace(include, inner, notes)
+        for parent in parents.values():
+            if document.may_be_classic and parent.tag == "model":
+                name_apart(parent, notes)
+
+
+def name_apart(parent: Element, notes: Notes) -> None:
+    """Gazebo Classic runs a world or a model in which two models have one name. Its successors refuse it."""
+    models = list(parent.all("model"))
+    taken = {each.require("name") for each in models}
+    numbers: dict[str, count[int]] = {}
+    for model in models:
+        name = model.get("name")
+        if name in numbers:
+            free = next(each for number in numbers[name] if (each := f"{name}_{number}") not in taken)
+            model.node.set("name", free)
+            notes.add("repair", model.place, f"several models are named '{name}', so the later ones get a number.")
+        numbers.setdefault(name, count(1))
 
 
 def _replace(include: Element, inner: Document, notes: Notes) -> None:

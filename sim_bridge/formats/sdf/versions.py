@@ -39,6 +39,11 @@ def model_file(path: Path) -> Path:
     return config.parent / newest.text
 
 
+def suits_classic(top: Element) -> bool:
+    """Whether Gazebo Classic reads that version. Ask before `upgrade`."""
+    return (version_of(top) or NEWEST_OF_CLASSIC) <= NEWEST_OF_CLASSIC
+
+
 def upgrade(top: Element, notes: Notes) -> None:
     """Rewrites `<sdf>`, so that it means in the newest version what it did in its own."""
     version = version_of(top) or NEWEST

@@ -1,7 +1,6 @@
 """A `<world>`: its models, its lights and its surroundings."""
 
 from dataclasses import replace
-from itertools import count
 from typing import Annotated
 
 from lxml import etree
@@ -19,6 +18,7 @@ from sim_bridge.formats.draft import by_name, complete
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf import state
 from sim_bridge.formats.sdf.frames import Scope
+from sim_bridge.formats.sdf.includes import name_apart
 from sim_bridge.formats.sdf.lights import read_lights
 from sim_bridge.formats.sdf.links import LinkReader
 from sim_bridge.formats.sdf.model import draft_of
@@ -56,7 +56,7 @@ def read_world(
     populate(world)
     state.insert_and_delete(world)
     if may_be_classic:
-        _name_apart(world, notes)
+        name_apart(world, notes)
     scope = Scope(world)
     scope.check_frames()
     X_WM = {each.get("name"): scope.frame(each.get("name"), each) for each in world.all("model")}
@@ -118,20 +118,6 @@ def _without_omissions(found: Notes, of_world: Notes) -> Notes:
     for note in found.all():
         (of_world if note.kind == "not_simulated" else rest).add(note.kind, note.place, note.text)
     return rest
-
-
-def _name_apart(world: Element, notes: Notes) -> None:
-    """Gazebo Classic runs a world in which two models have one name. Its successors refuse it."""
-    models = list(world.all("model"))
-    taken = {each.require("name") for each in models}
-    numbers: dict[str, count[int]] = {}
-    for model in models:
-        name = model.get("name")
-        if name in numbers:
-            free = next(each for number in numbers[name] if (each := f"{name}_{number}") not in taken)
-            model.node.set("name", free)
-            notes.add("repair", model.place, f"several models are named '{name}', so the later ones get a number.")
-        numbers.setdefault(name, count(1))
 
 
 def _stand_alone(model: Element, X_WM: Pose) -> None:
