@@ -13,7 +13,7 @@ from typing import Annotated
 import mujoco
 import typer
 
-from benchmarks import gazebo, node, raycast, scenes, stepping, table
+from benchmarks import gazebo, node, raycast, real_worlds, scenes, stepping, table
 from benchmarks.processes import ROOT, started
 from benchmarks.table import Row
 
@@ -110,7 +110,10 @@ def main(
     gazebo_prefix: Annotated[Path | None, typer.Option("--gazebo", help="A conda environment with gz-sim8.")] = None,
     ros_setup: Annotated[Path | None, typer.Option(help="A setup.bash that gives ros2_control and sim_bridge.")] = None,
     meshes: Annotated[Path | None, typer.Option(help="A folder of meshes for the third scene.")] = None,
-    only: Annotated[str | None, typer.Option(help="scans, real_time, steps, scaling or demos. Writes no file.")] = None,
+    projects: Annotated[Path | None, typer.Option(help="A folder with AWS's small house world as aws_house.")] = None,
+    only: Annotated[
+        str | None, typer.Option(help="scans, real_time, steps, scaling, house or demos. Writes no file.")
+    ] = None,
 ) -> None:
     """Takes about ten minutes. Leave the machine alone meanwhile."""
     rows = []
@@ -123,6 +126,7 @@ def main(
             "real_time": real_time(worlds, gazebo_prefix, Path(scratch)),
             "steps": steps(ros_setup),
             "scaling": scaling(),
+            "house": real_worlds.costs(projects),
             "demos": demos(Path(scratch)),
         }
         for row in (row for name, group in groups.items() if only in (None, name) for row in group):

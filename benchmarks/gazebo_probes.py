@@ -78,11 +78,16 @@ def _decoded(message: dict[str, str]) -> np.ndarray:
 
 
 def _copy_models(models: Path, copy: Path) -> None:
-    """Without inertias: Harmonic refuses an impossible one even on a static model."""
+    """All static, and without inertias.
+
+    Harmonic refuses an impossible inertia even on a static model, and lets a model move inside a static one.
+    """
     shutil.copytree(models, copy, copy_function=shutil.copyfile)
     for file in copy.rglob("*.sdf"):
         tree = etree.parse(file)
-        etree.strip_elements(tree, "inertial")
+        etree.strip_elements(tree, "inertial", "static")
+        for model in tree.iter("model"):
+            etree.SubElement(model, "static").text = "true"
         tree.write(file)
 
 

@@ -42,9 +42,10 @@ def started(
 
 
 @contextmanager
-def simulator(*arguments: object) -> Iterator[subprocess.Popen[str]]:
+def simulator(*arguments: object, variables: Mapping[str, str] | None = None) -> Iterator[subprocess.Popen[str]]:
     """`sim_bridge run`, once it is ready."""
-    with started(sys.executable, "-m", "sim_bridge", "run", *arguments, stderr=subprocess.PIPE) as process:
+    command = (sys.executable, "-m", "sim_bridge", "run", *arguments)
+    with started(*command, variables=variables, stderr=subprocess.PIPE) as process:
         assert process.stderr
         said = []
         while "Simulating" not in (line := process.stderr.readline()):

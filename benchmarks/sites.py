@@ -12,8 +12,8 @@ class Site(NamedTuple):
 
     @property
     def level_spots(self) -> list[Spot]:
-        """Below each, where a floor robot's lidar would be."""
-        return [(x, y, 0.25, 0, 0, yaw) for x, y, _, _, _, yaw in self.spots]
+        """Below each, at the height of a TurtleBot3's lidar."""
+        return [(x, y, 0.18, 0, 0, yaw) for x, y, _, _, _, yaw in self.spots]
 
 
 _TURTLEBOT3 = "turtlebot3/turtlebot3_gazebo"

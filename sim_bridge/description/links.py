@@ -26,6 +26,8 @@ class Material:
     emission: float = 0.0
     """The share of its colour that it shows in the dark."""
     specular: float | None = None
+    tile_m: float | None = None
+    """The side of the texture on a terrain, where it repeats."""
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def _group_by_material(patches: Iterable[Patch]) -> list[list[Patch]]:
         check_triangle_count(count)
         texture = None if patch.uv is None else patch.material.texture
         image = None if texture is None else array_cache.make_key(texture.shape, texture.tobytes())
-        groups[patch.material.rgba, image].append(
+        groups[patch.material.rgba, image, patch.uv is None].append(
             _placed(replace(patch, material=Material(patch.material.rgba, texture)))
         )
     return list(groups.values())
@@ -91,15 +91,15 @@ def _merge(patches: list[Patch]) -> MeshPart:
         vertices=rows[:, :3].copy(),
         faces=faces.reshape(-1, 3).astype(np.int32),
         normals=rows[:, 3:6].copy(),
-        uv=None if material.texture is None else rows[:, 6:].copy(),
+        uv=None if patches[0].uv is None else rows[:, 6:].copy(),
         rgba=material.rgba,
         texture=material.texture,
     )
 
 
 def _corner_rows(patch: Patch) -> np.ndarray:
-    """(m, 3, 6 or 8): position, normal and, where there is a texture, MuJoCo's uv."""
+    """(m, 3, 6 or 8): position, normal and, where the file gives it, MuJoCo's uv."""
     columns = [patch.positions, creased_normals(patch.positions) if patch.normals is None else patch.normals]
-    if patch.uv is not None and patch.material.texture is not None:
+    if patch.uv is not None:
         columns.append(patch.uv * (1, -1) + (0, 1))
     return np.concatenate(columns, axis=-1)

@@ -20,7 +20,7 @@ class MeshPart:
     normals: np.ndarray
     """float32 (n, 3), unit length: the file's, else smooth with sharp creases kept."""
     uv: np.ndarray | None
-    """float32 (n, 2) as MuJoCo has it, with (0, 0) at the image's top left. None where there is no texture."""
+    """float32 (n, 2) as MuJoCo has it, with (0, 0) at the image's top left. None where the file has none."""
     rgba: Rgba | None
     """None where the file gives no colour. It multiplies the texture. Alpha is 1, as RViz shows meshes."""
     texture: np.ndarray | None

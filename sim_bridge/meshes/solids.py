@@ -1,6 +1,7 @@
-"""Meshes for the forms that MuJoCo lacks: cones, and outlines raised into walls."""
+"""Meshes for the forms that MuJoCo lacks: cones, outlines raised into walls, and boxes with pictures."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,15 @@ from sim_bridge.meshes.part import MeshPart, area_vectors, unit_normals
 Outlines = Sequence[Sequence[tuple[float, float]]]
 
 _CONE_SIDES = 64
+
+
+def box(size: tuple[float, float, float]) -> MeshPart:
+    """Each face has a whole picture, as in Gazebo: upright on the sides, its top at +x above and at -x below."""
+    x, y, z = np.eye(3)
+    outward, up = np.array([x, -x, y, -y, z, -z]), np.array([z, z, z, z, x, -x])
+    uv = np.array([(0, 0), (0, 1), (1, 1), (0, 0), (1, 1), (1, 0)], np.float32)
+    corners = outward[:, np.newaxis] + (2 * uv - 1) @ np.stack([np.cross(up, outward), -up], axis=1)
+    return replace(_part(corners * size / 2, np.repeat(outward, len(uv), axis=0)), uv=np.tile(uv, (len(outward), 1)))
 
 
 def cone(radius: float, length: float) -> MeshPart:

@@ -62,7 +62,7 @@ class Assets:
                 mesh.usertexcoord = part.uv.ravel().data
             return {"type": _MESH, "meshname": mesh.name}
 
-        return self.once(("mesh", identity), add)
+        return self.once(("mesh", identity, part.uv is None), add)
 
     def terrain(self, path: Path, terrain: Terrain) -> Form:
         def add() -> Form:
@@ -93,7 +93,7 @@ class Assets:
 
         return self.once(("texture", identity, cube), add)
 
-    def material(self, texture: str | None, finish: Material) -> Form:
+    def material(self, texture: str | None, finish: Material, *, repeat: tuple[float, float] = (1, 1)) -> Form:
         """Nothing where MuJoCo's default serves."""
         if texture is None and finish.specular is None and not finish.emission:
             return {}
@@ -104,9 +104,10 @@ class Assets:
                 material.specular = finish.specular
             if texture:
                 material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = texture
+                material.texrepeat = repeat
             return {"material": material.name}
 
-        return self.once(("material", texture, finish.specular, finish.emission), add)
+        return self.once(("material", texture, repeat, finish.specular, finish.emission), add)
 
     def _add_mesh(self, kind: str, vertices: np.ndarray, **options: Any) -> mujoco.MjsMesh:
         mesh = self._spec.add_mesh(name=self._name(kind), **options)

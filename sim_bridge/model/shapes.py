@@ -18,6 +18,8 @@ THINNEST_M = 1e-4
 Form = dict[str, Any]
 """Arguments for a geom. Its `pos`, if it has one, is in its shape's frame."""
 
+_PLANE_GRID = 40
+"""OpenGL lights a plane only at the points of a grid: this many from its middle to its edge."""
 _GEOM = mujoco.mjtGeom
 
 
@@ -31,7 +33,7 @@ def primitive(geometry: Geometry, link: Link, notes: Notes, *, is_still: bool) -
     if isinstance(geometry, Plane):
         half = [side / 2 for side in geometry.size]
         if is_still:
-            return [{"type": _GEOM.mjGEOM_PLANE, "size": [*half, max(*half, 1)]}]
+            return [{"type": _GEOM.mjGEOM_PLANE, "size": [*half, max(*half, 1) / _PLANE_GRID]}]
         size = [max(each, THINNEST_M / 2) for each in (*half, 0)]
         return [{"type": _GEOM.mjGEOM_BOX, "size": size, "pos": (0, 0, -size[2])}]
     if isinstance(geometry, Box):

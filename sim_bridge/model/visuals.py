@@ -8,7 +8,7 @@ import mujoco
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.notes import Notes
-from sim_bridge.description.geometry import Cone, Extrusion, Mesh, Plane, Terrain
+from sim_bridge.description.geometry import Box, Cone, Extrusion, Mesh, Plane, Terrain
 from sim_bridge.description.links import Link, Material, Rgba, Shape
 from sim_bridge.meshes import solids
 from sim_bridge.model.assets import Assets
@@ -16,6 +16,8 @@ from sim_bridge.model.lights import add_light
 from sim_bridge.model.shapes import GREY, SEEN_GROUP, THINNEST_M, Form, add_geom, primitive
 
 _WHITE = (1.0, 1.0, 1.0, 1.0)
+_LEAST_OPACITY = 1e-3
+"""Gazebo's lidars see a visual however transparent it is. Ours see all whose alpha is not 0."""
 
 
 def add_visuals(body: mujoco.MjsBody, X_BL: Pose, link: Link, assets: Assets, notes: Notes, *, is_still: bool) -> bool:
@@ -54,15 +56,20 @@ def _forms(link: Link, shape: Shape, assets: Assets, notes: Notes, *, is_still: 
     if isinstance(geometry, Mesh) and file:
         return _mesh_forms(shape, file, geometry, assets, notes)
     if isinstance(geometry, Terrain) and file:
-        forms = [assets.terrain(file, geometry)]
-    elif isinstance(geometry, Extrusion):
+        width, length, _ = geometry.size
+        repeat = (width / material.tile_m, length / material.tile_m) if material.tile_m else (1, 1)
+        return [assets.terrain(file, geometry) | _look(material, assets, cube=False, repeat=repeat)]
+    if isinstance(geometry, Box) and material.texture and min(geometry.size) > 0:
+        return [assets.visual(geometry, solids.box(geometry.size)) | _look(material, assets, cube=False)]
+    if isinstance(geometry, Extrusion):
         pieces = solids.extruded_pieces(geometry.outlines, max(geometry.height, THINNEST_M))
         forms = [assets.visual(geometry, solids.prisms(pieces))] if pieces else []
     elif isinstance(geometry, Cone) and min(geometry.radius, geometry.length) > THINNEST_M:
         forms = [assets.visual(geometry, solids.cone(geometry.radius, geometry.length))]
     else:
         forms = primitive(geometry, link, notes, is_still=is_still)
-    look = _look(material, assets, cube=not isinstance(geometry, Plane | Terrain))
+    is_wrapped = material.covers_mesh and not isinstance(geometry, Cone | Extrusion)
+    look = _look(material, assets, cube=not (is_wrapped or isinstance(geometry, Plane)))
     return [form | look for form in forms]
 
 
@@ -73,25 +80,28 @@ def _mesh_forms(shape: Shape, file: Path, geometry: Mesh, assets: Assets, notes:
         notes.add("warning", shape.place, f"{file.name} is drawn without a texture or material: {fault}.")
     forms = []
     for index, part in enumerate(assets.once(("parts", file, geometry), mesh.parts)):
-        given = material if part.uv is not None else replace(material, texture=None)
+        texture = None
         if material.covers_mesh or (part.texture is None and part.rgba is None):
-            look = _look(given, assets, cube=False)
-        elif part.texture is None:
-            look = _look(replace(given, rgba=part.rgba), assets, cube=False)
+            rgba = material.rgba or (_WHITE if material.texture and part.uv is not None else GREY)
+            if material.texture and part.uv is not None:
+                texture = assets.texture(material.texture, assets.image(material.texture), cube=False)
         else:
-            texture = assets.texture((file, geometry.part, index), part.texture, cube=False)
-            look = assets.material(texture, material) | _colour(part.rgba or _WHITE, material)
-        forms.append(assets.visual((file, geometry, index), part) | look)
+            rgba = part.rgba or _WHITE
+            if part.texture is not None:
+                texture = assets.texture((file, geometry.part, index), part.texture, cube=False)
+        form = assets.visual((file, geometry, index), part if texture else replace(part, uv=None))
+        forms.append(form | assets.material(texture, material) | _colour(rgba, material))
     return forms
 
 
-def _look(material: Material, assets: Assets, *, cube: bool) -> Form:
+def _look(material: Material, assets: Assets, *, cube: bool, repeat: tuple[float, float] = (1, 1)) -> Form:
     path = material.texture
     texture = assets.texture(path, assets.image(path), cube=cube) if path else None
-    return assets.material(texture, material) | _colour(material.rgba or (_WHITE if path else GREY), material)
+    rgba = material.rgba or (_WHITE if path else GREY)
+    return assets.material(texture, material, repeat=repeat) | _colour(rgba, material)
 
 
 def _colour(rgba: Rgba, material: Material) -> Form:
     """MuJoCo takes a geom of exactly mid grey to have no colour, and gives it its material's."""
     red, green, blue, alpha = rgba
-    return {"rgba": (0.5001 if red == 0.5 else red, green, blue, alpha * material.opacity)}
+    return {"rgba": (0.5001 if red == 0.5 else red, green, blue, alpha * max(material.opacity, _LEAST_OPACITY))}

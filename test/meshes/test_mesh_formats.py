@@ -139,7 +139,7 @@ def test_a_texture_may_be_another_models(tmp_path):
 def test_a_dae_without_its_texture_keeps_its_shape(tmp_path, image):
     (tmp_path / "damaged.png").write_text("not a picture")
     (part,) = MeshFile(save_dae(tmp_path / "a.dae", [("", TEXTURED)], image=image), ONE).parts()
-    assert (len(part.faces), part.texture, part.uv) == (2, None, None)
+    assert (len(part.faces), part.texture) == (2, None)
 
 
 def test_lines_comments_and_empty_lists_in_a_dae_are_left_out(tmp_path):

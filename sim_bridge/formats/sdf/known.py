@@ -127,7 +127,7 @@ KNOWN = {
     "mesh": Contents("uri filename scale submesh", "convex_decomposition", attributes="optimization"),
     "submesh": Contents("name center"),
     "heightmap": Contents("uri size pos texture", "use_terrain_paging sampling", _always("blend")),
-    "texture": Contents("diffuse", "size normal"),
+    "texture": Contents("diffuse size", "normal"),
     "material": Contents(
         "ambient diffuse specular emissive script pbr",
         "shininess render_order double_sided",

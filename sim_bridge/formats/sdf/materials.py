@@ -9,7 +9,7 @@ from pathlib import Path
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.packages import Packages
-from sim_bridge.common.validation import Number, Settings
+from sim_bridge.common.validation import Number, Positive, Settings
 from sim_bridge.description.links import Material, Rgba, as_rgba
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.scripts import read_scripts, stock_colour
@@ -30,6 +30,10 @@ class _Visual(Settings):
     transparency: Number = 0
 
 
+class _Tiling(Settings):
+    size: Positive = 10
+
+
 class MaterialReader:
     def __init__(self, packages: Packages, notes: Notes) -> None:
         self._packages = packages
@@ -48,6 +52,8 @@ class MaterialReader:
                 texture = self._packages.resolve(image.text)
             except SimBridgeError as error:
                 self._notes.add("warning", image.place, f"a texture is missing: {error}")
+        if tiling := visual.first("geometry/heightmap/texture"):
+            material = replace(material, tile_m=tiling.leaves(_Tiling).size)
         rgba = _WHITE if texture and not (material.rgba and any(material.rgba[:3])) else material.rgba
         return replace(material, rgba=rgba, texture=texture, covers_mesh=rgba is not None, opacity=opacity)
 

@@ -9,16 +9,16 @@ import numpy as np
 from sim_bridge.common.jit import inline, kernel
 
 from .arrays import Array, aligned
-from .blocks import PACKETS, SLACK, Block, Bundle, cast_block, look_to, measure
+from .blocks import PACKETS, SLACK, Block, Bundle, bundle_of, cast_block, look_to, measure
+from .film import Film, expose
 from .geometry import Geoms, Poses, Targets, find_targets
-from .lanes import Floats, Vec, fma, to_floats, where
-from .lighting import illuminate, place_lights, sky
+from .lanes import Floats, Vec, fma, to_floats
+from .lighting import place_lights
 from .materials import Looks
-from .moves import TILE, bits, lane_numbers, load, spread, store_tile
+from .moves import TILE, bits, lane_numbers, spread, store_tile
 from .shapes import ENDLESS
-from .surfaces import surface_at
 from .trees import Forest
-from .vectors import constant, load_vec, store_vec, triple, unit
+from .vectors import constant, load_vec, store_vec, triple
 
 _SIDE = TILE * TILE  # of a block, in pixels
 
@@ -77,7 +77,7 @@ def render(
     if colour:
         rgb = np.empty((*shape, 3), np.uint8)
         placed = place_lights(lights, poses, origin_W, rotation_WC[:, 2])
-        _render_colour(geoms, forest, looks, placed, targets, view, Block.new(), rgb, depths)
+        _render_colour(geoms, forest, looks, placed, targets, view, Block.new(), Film.new(), rgb, depths)
     elif depth:
         _render_depth(geoms, forest, targets, view, Block.new(), depths)
     return None if rgb is None else _crop(rgb, lens), _crop(depths, lens) if depth else None
@@ -157,6 +157,7 @@ def _render_colour(
     targets: Targets,
     view: _View,
     block: Block,
+    film: Film,
     rgb: Array,
     depths: Array,
 ) -> None:
@@ -165,17 +166,18 @@ def _render_colour(
     for top in range(0, height, _SIDE):
         for left in range(0, width, _SIDE):
             bundle = _aim(view, left, top, block)
-            for for_depth in range(1 if len(depths) else 0, -1, -1):
-                look_to(block, view.far)
-                cast_block(geoms, forest, targets, bundle, 0.0 if for_depth else view.near, block)
-                if for_depth and not _store_depths(block, view.near, left, top, depths):
+            look_to(block, view.far)
+            for_depth, layer = len(depths) > 0, 0
+            while True:
+                cast_block(geoms, forest, targets, bundle, 0.0 if for_depth or layer else view.near, block)
+                if for_depth:
+                    for_depth = False
+                    if _store_depths(block, view.near, left, top, depths):
+                        look_to(block, view.far)
+                        continue
+                if not expose(geoms, forest, looks, lights, targets, view, layer, block, film):
                     break
+                bundle, layer = bundle_of(block), layer + 1
             for packet in range(PACKETS):
-                t, direction = load(block.t, packet), load_vec(block.direction, 3 * packet)
-                pixel = spread(view.pitch) if view.orthographic else t * view.pitch
-                surface = surface_at(geoms, forest, looks, targets, block, packet, pixel)
-                point, heading = fma(direction, t, load_vec(block.origin, 3 * packet)), unit(direction)
-                colour, missed = illuminate(lights, surface, point, heading), load(block.target, packet) < 0
-                if bits(missed):
-                    colour = where(missed, sky(looks, heading, view.pitch, missed), colour)
-                store_tile(rgb, 3 * _tile_start(left, top, packet, width), 3 * width, fma(colour, 255.0, 0.5))
+                colour = fma(load_vec(film.colour, 3 * packet), 255.0, 0.5)
+                store_tile(rgb, 3 * _tile_start(left, top, packet, width), 3 * width, colour)

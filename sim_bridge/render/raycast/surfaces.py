@@ -28,6 +28,7 @@ class Surface(NamedTuple):
     colour: Vec  # of the geom or material, 0..1
     texture: Vec  # multiplies the lit colour; 1 where there is none
     finish: Vec  # emission, specular and shininess
+    alpha: Floats
 
 
 @inline
@@ -39,6 +40,7 @@ def surface_at(
     point_W, hit = fma(direction_W, load(block.t, packet), origin_W), load(block.target, packet)
     normal_W = colour = finish = constant(0.0, 0.0, 0.0)
     texture = constant(1.0, 1.0, 1.0)
+    alpha = spread(0.0)
     todo = bits(hit >= 0)
     while todo:
         target = item(block.target, packet, first_bit(todo))
@@ -56,13 +58,14 @@ def surface_at(
             normal = primitive_normal(kind, half, point)
         normal_W = where(mine, out_of(axes, normal), normal_W)
         colour = where(mine, triple(material.rgba), colour)
+        alpha = where(mine, spread(material.rgba[3]), alpha)
         finish = where(mine, constant(material.emission, material.specular, material.shininess), finish)
         if material.mapping != PLAIN:
             smear = width / abs(dot(normal_W, unit(direction_W)))
             if material.mapping == WRAPPED:
                 place = _unwrap(kind, half, point, normal)
             texture = where(mine, _texture(looks, material, point, place, smear, mine), texture)
-    return Surface(normal_W * copysign(1.0, -dot(normal_W, direction_W)), colour, texture, finish)
+    return Surface(normal_W * copysign(1.0, -dot(normal_W, direction_W)), colour, texture, finish, alpha)
 
 
 @inline
