@@ -138,6 +138,12 @@ def test_camera_info_has_the_baseline(sensing, plugin, lens, topic, tx):
     assert fields_on(robot, topic)["p"][:, 3] == pytest.approx((tx, 0, 0))
 
 
+def test_a_distortion_that_folds_the_image_is_weakened(sensing, caplog):
+    _, robot = sensing(sensor("camera", topic="image", camera=CAMERA | {"distortion": {"k1": -0.5}}))
+    assert fields_on(robot, "/camera_info")["d"][0] == robot.sensor("head").read().distortion[0] == -0.125
+    assert "have 25% of it" in caplog.text
+
+
 def test_a_multicamera_is_a_stereo_pair(sensing):
     eyes = '<camera name="left"/><camera name="right"><pose>0 -0.1 0 0 0 0</pose></camera>'
     _, robot = sensing(sensor("multicamera", eyes + system("libgazebo_ros_camera.so", hack_baseline=0.1)))

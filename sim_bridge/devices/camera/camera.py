@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -33,6 +34,7 @@ from sim_bridge.plugin import (
 _X_LINK_OPTICAL = Pose(np.zeros(3), np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]]))
 _XYZ = np.dtype([(axis, "f4") for axis in "xyz"])
 _DEFAULT_RATE_HZ = 30.0
+_WEAKER_SHARES = (0.75, 0.5, 0.25, 0.1, 0)
 
 
 class Intrinsics(np.ndarray):
@@ -74,12 +76,20 @@ class _Imager(Sensor):
         self.publish(info, "sensor_msgs/CameraInfo", Template(0, self._info_fields, lambda _: ()))
         self._sight = Sight(self)
         self.lens = lens_of(settings)
-        try:
-            self._distortion = Distortion(self.lens, settings.distortion) if any(settings.distortion) else None
-        except ValueError:
-            raise tag.raw.locate(("distortion",)).error(
-                "this distortion folds the image over before its corners. Weaken it, or narrow the field of view."
-            ) from None
+        self._distortion = self._fit_distortion()
+
+    def _fit_distortion(self) -> Distortion | None:
+        """Gazebo crops what folds over, so one of its cameras is weakened in the settings, and not refused."""
+        given, text = self.settings.distortion, "this distortion folds the image over before its corners."
+        for share in (1, *(_WEAKER_SHARES if self.tag.name is not None else ())):
+            coefficients = tuple(share * each for each in given)
+            with suppress(ValueError):
+                distortion = Distortion(self.lens, coefficients) if any(coefficients) else None
+                if share < 1:
+                    self.note("repair", f"{text} The image and CameraInfo of {self} have {share:.0%} of it.")
+                    self.settings = self.settings.model_copy(update={"distortion": coefficients})
+                return distortion
+        raise self.tag.raw.locate(("distortion",)).error(f"{text} Weaken it, or narrow the field of view.")
 
     def _has_body_frame(self) -> bool:
         """Whether its frame looks along +X. One that is a link of a robot from Gazebo says so itself."""
