@@ -5,7 +5,7 @@ import pytest
 from geometry_msgs.msg import Vector3
 from support.graph import stamps
 from support.steering import position
-from support.vehicles import classic_diff_drive, diff_drive, plugin, two_wheeler
+from support.vehicles import car, classic_ackermann, classic_diff_drive, diff_drive, plugin, two_wheeler
 
 from sim_bridge.control.host import missing_packages
 
@@ -41,3 +41,12 @@ def test_classic_states_its_covariance_and_a_joint_plugin_takes_a_wheel(graph, t
     graph.wait(lambda: odometry and odometry[-1].twist.twist.angular.z == pytest.approx(-0.5, rel=0.02))
     assert odometry[-1].child_frame_id == "base_footprint"
     assert odometry[-1].pose.covariance[::7].tolist() == [1e-5, 1e-5, 1e12, 1e12, 1e12, 0.5]
+
+
+def test_classics_car_publishes_its_steering_angle_and_its_wheels(graph, tmp_path):
+    graph.run(car(tmp_path, classic_ackermann(publish_steerangle=1, publish_wheel_tf=1)))
+    angles, tf = graph.listen("/steerangle", "std_msgs/Float32"), graph.listen("/tf", "tf2_msgs/TFMessage")
+    graph.publish("/cmd_vel", "geometry_msgs/Twist", angular=Vector3(z=0.1))
+    graph.wait(lambda: angles and angles[-1].data == pytest.approx(0.1, abs=0.002))
+    wheel = next(each for message in tf for each in message.transforms if each.child_frame_id == "back_left")
+    assert (wheel.header.frame_id, wheel.transform.translation.y) == ("base", pytest.approx(0.2))

@@ -60,6 +60,31 @@ def classic_diff_drive(inside="", **values):
     return plugin("libgazebo_ros_diff_drive.so", inside, **given | values)
 
 
+STEERING = {"left_steering_joint": "left", "right_steering_joint": "right"}
+
+
+def car(folder, *plugins):
+    parts = [wheel(name, *CORNERS[name]) for name in ("back_left", "back_right")]
+    for side in ("left", "right"):
+        at = (*CORNERS[f"front_{side}"], 0)
+        parts += [link(side, mass=0.2, inertia=0.001), wheel(f"front_{side}", 0, 0, parent=side)]
+        parts.append(joint(side, "revolute", "base", side, xyz=at, lower=-1, upper=1, effort=100, velocity=20))
+    return write_robot(folder, chassis(), *parts, *plugins, name="car")
+
+
+def ackermann(**values):
+    sizes = {"wheel_base": WHEELBASE, "wheel_separation": SEPARATION, "kingpin_width": SEPARATION}
+    wheels = {"left_joint": "back_left", "right_joint": "back_right", "wheel_radius": RADIUS}
+    return plugin("gz-sim-ackermann-steering-system", **STEERING | sizes | wheels | {"steer_p_gain": 10} | values)
+
+
+def classic_ackermann(**values):
+    wheels = {f"{name.replace('back', 'rear')}_joint": name for name in CORNERS}
+    gains = {f"{side}_steering_pid_gain": "1500 0 5" for side in ("left", "right")}
+    gains["linear_velocity_pid_gain"] = "20 0 0"
+    return plugin("libgazebo_ros_ackermann_drive.so", **STEERING | wheels | gains | values)
+
+
 def started(path, **settings):
     """A simulation, and the robot at rest in it, turned and away from the origin."""
     sim = Simulation()

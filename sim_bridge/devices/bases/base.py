@@ -40,6 +40,7 @@ class Base(Commanded):
         self._knows_truth = knows_truth
         self._odometry = self.record["odometry"]
         self.record["limits"] = -np.inf, np.inf
+        self._X_LM = X_LM
         self.add_site(X_LM)
 
     def follow(self, twist: Any) -> None:
@@ -87,6 +88,7 @@ class Base(Commanded):
             rate_hz=self.rate(rate_hz),
             pose_variances=settings.variances,
             twist_variances=settings.variances,
+            X_LC=self._X_LM,
         )
 
     def publish_links(self, pairs: Sequence[tuple[str, str]], rate_hz: float) -> None:

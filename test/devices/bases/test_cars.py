@@ -5,47 +5,23 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from support.urdf import joint, link, write_robot
+from support.urdf import joint, link
 from support.vehicles import (
     CORNERS,
     RADIUS,
     SEPARATION,
     WHEELBASE,
-    chassis,
-    plugin,
+    ackermann,
+    car,
+    classic_ackermann,
     run,
     send,
     started,
     topics_of,
     true_twist,
-    wheel,
 )
 
 from sim_bridge import SimBridgeError
-
-STEERING = {"left_steering_joint": "left", "right_steering_joint": "right"}
-
-
-def car(folder, *plugins):
-    parts = [wheel(name, *CORNERS[name]) for name in ("back_left", "back_right")]
-    for side in ("left", "right"):
-        at = (*CORNERS[f"front_{side}"], 0)
-        parts += [link(side, mass=0.2, inertia=0.001), wheel(f"front_{side}", 0, 0, parent=side)]
-        parts.append(joint(side, "revolute", "base", side, xyz=at, lower=-1, upper=1, effort=100, velocity=20))
-    return write_robot(folder, chassis(), *parts, *plugins, name="car")
-
-
-def harmonic(**values):
-    sizes = {"wheel_base": WHEELBASE, "wheel_separation": SEPARATION, "kingpin_width": SEPARATION}
-    wheels = {"left_joint": "back_left", "right_joint": "back_right", "wheel_radius": RADIUS}
-    return plugin("gz-sim-ackermann-steering-system", **STEERING | sizes | wheels | {"steer_p_gain": 10} | values)
-
-
-def classic(**values):
-    wheels = {f"{name.replace('back', 'rear')}_joint": name for name in CORNERS}
-    gains = {f"{side}_steering_pid_gain": "1500 0 5" for side in ("left", "right")}
-    gains["linear_velocity_pid_gain"] = "20 0 0"
-    return plugin("libgazebo_ros_ackermann_drive.so", **STEERING | wheels | gains | values)
 
 
 def angles(robot):
@@ -60,7 +36,7 @@ def angles_for(radius):
     ("linear", "angular", "radius"), [(0.5, 0.25, 2.0), (-0.5, 0.25, -2.0), (0.5, -3, -WHEELBASE / np.sin(0.5))]
 )
 def test_it_follows_the_circle_that_is_asked_for_or_its_tightest(tmp_path, linear, angular, radius):
-    sim, robot = started(car(tmp_path, harmonic()))
+    sim, robot = started(car(tmp_path, ackermann()))
     robot.drive(linear=linear, angular=angular)
     run(sim, 2)
     assert_allclose(angles(robot), angles_for(radius), atol=1e-3)
@@ -71,14 +47,14 @@ def test_it_follows_the_circle_that_is_asked_for_or_its_tightest(tmp_path, linea
 
 
 def test_standing_still_it_steers_to_full_lock_with_its_gains_time_constant(tmp_path):
-    sim, robot = started(car(tmp_path, harmonic(steer_p_gain=None, steering_limit=0.3)))
+    sim, robot = started(car(tmp_path, ackermann(steer_p_gain=None, steering_limit=0.3)))
     robot.drive(angular=0.1)
     run(sim, 1)
     assert_allclose(angles(robot), (1 - 1 / np.e) * angles_for(WHEELBASE / np.sin(0.3)), rtol=0.01)
 
 
 def test_steering_only_takes_an_angle_and_leaves_the_wheels_free(tmp_path):
-    sim, robot = started(car(tmp_path, harmonic(steering_only="true")))
+    sim, robot = started(car(tmp_path, ackermann(steering_only="true")))
     assert topics_of(robot) == {"/model/car/steer_angle": ("std_msgs/Float64", None)}
     assert robot.joint("back_left").interfaces == ()
     send(robot, "/model/car/steer_angle", SimpleNamespace(data=0.3))
@@ -91,7 +67,9 @@ def test_steering_only_takes_an_angle_and_leaves_the_wheels_free(tmp_path):
 
 @pytest.mark.parametrize(("linear", "speed", "steer"), [(0.5, 0.5, 0.2), (-2.0, -0.8, -0.2)])
 def test_classic_takes_a_steering_angle_and_mirrors_it_in_reverse(tmp_path, linear, speed, steer):
-    sim, robot = started(car(tmp_path, classic(max_speed=0.8, max_steer=0.2, publish_distance=1, publish_odom=1)))
+    sim, robot = started(
+        car(tmp_path, classic_ackermann(max_speed=0.8, max_steer=0.2, publish_distance=1, publish_odom=1))
+    )
     robot.drive(linear=linear, angular=0.4)
     run(sim, 3)
     radius = WHEELBASE / np.tan(steer)
@@ -104,18 +82,26 @@ def test_classic_takes_a_steering_angle_and_mirrors_it_in_reverse(tmp_path, line
     assert robot._owner.devices[0].record["distance"] == pytest.approx(3 * abs(linear), rel=0.05)
 
 
+def test_classic_turns_its_steering_wheel_in_proportion(tmp_path):
+    dial = link("dial", mass=0.1) + joint("steering_wheel_joint", "continuous", "base", "dial", axis=(1, 0, 0))
+    sim, robot = started(car(tmp_path, dial, classic_ackermann(max_steer=0.5, max_steering_angle=4)))
+    robot.drive(angular=0.2)
+    run(sim, 1)
+    assert robot.joint("steering_wheel_joint").position == pytest.approx(8 * np.mean(angles(robot)), rel=1e-3)
+
+
 def test_classic_gains_count_for_the_share_of_steps_in_which_classic_applies_them(tmp_path):
-    sim, robot = started(car(tmp_path, classic(linear_velocity_pid_gain="0.1 0 0", update_rate=50)))
+    sim, robot = started(car(tmp_path, classic_ackermann(linear_velocity_pid_gain="0.1 0 0", update_rate=50)))
     robot.drive(linear=1.0)
     sim.step()
     assert robot.joint("back_left").effort == pytest.approx(0.1 / RADIUS * 50 * sim.model.opt.timestep, rel=0.01)
 
 
 def test_classic_says_when_it_has_no_gains_or_cannot_measure_a_wheel(tmp_path, caplog):
-    started(car(tmp_path, classic(linear_velocity_pid_gain=None)))
+    started(car(tmp_path, classic_ackermann(linear_velocity_pid_gain=None)))
     assert "has no <linear_velocity_pid_gain>" in caplog.text
     with pytest.raises(SimBridgeError, match="needs a cylinder or a sphere as the first collision of right"):
-        started(car(tmp_path, classic(rear_right_joint="right")))
+        started(car(tmp_path, classic_ackermann(rear_right_joint="right")))
 
 
 def test_classic_steers_universal_joints(tmp_path):
@@ -130,7 +116,7 @@ def test_classic_steers_universal_joints(tmp_path):
         ends = f"<parent>base</parent><child>{name}_wheel</child>"
         joints.append(f'<joint name="{name}" type="{kind}">{ends}{axes}</joint>')
     gains = {f"{side}_steering_pid_gain": "1500 0 100" for side in ("left", "right")}
-    drive = classic(left_steering_joint="front_left", right_steering_joint="front_right", **gains)
+    drive = classic_ackermann(left_steering_joint="front_left", right_steering_joint="front_right", **gains)
     drive = drive.replace("20 0 0", "100 0 0").removeprefix("<gazebo>").removesuffix("</gazebo>")
     model = f'<model name="car"><link name="base"/>{"".join(links + joints)}{drive}</model>'
     (tmp_path / "car.sdf").write_text(f'<sdf version="1.6">{model}</sdf>')

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from support import sdf_parts
 from support.vehicles import (
     RADIUS,
     SEPARATION,
@@ -235,3 +236,12 @@ def test_a_snapshot_a_reset_and_a_batch_all_repeat_a_run_exactly(tmp_path):
     batch.step(300)
     assert_array_equal(state(batch)[1], expected)
     assert_allclose(batch.odometry.linear_velocity[[0, 2], 0], [0, -0.2], atol=0.005)
+
+
+def test_an_included_models_drive_keeps_that_models_joints_and_name(tmp_path):
+    inner = two_wheeler(tmp_path, diff_drive())
+    include = f"<include><uri>{inner}</uri><name>cart</name></include>"
+    sim, robot = started(sdf_parts.write(tmp_path, sdf_parts.model("outer", include)), namespace="")
+    send(robot, "/model/cart/cmd_vel", twist((0.3, 0, 0)))
+    run(sim, 1)
+    assert true_twist(robot.link("cart::base"))[0] == pytest.approx(0.3, rel=0.01)
