@@ -19,6 +19,10 @@ def pytest_collection_modifyitems(items):
         for item in items:
             if item.get_closest_marker("ros"):
                 item.add_marker(skip)
+    for item in items:
+        needed = [name for marker in item.iter_markers("stack") for name in marker.args]
+        if absent := [name for name in needed if not _is_installed_ros_package(name)]:
+            item.add_marker(pytest.mark.skip(reason=f"needs the ROS packages {', '.join(absent)}"))
 
 
 def _is_installed_ros_package(name):
