@@ -19,7 +19,9 @@ def check_counts(place: Place, *, links: int, shapes: int, moving_joints: int) -
             raise place.error(f"the robot has {count:,} {what}, past the limit of {limit:,}.")
 
 
-def chains(links: dict[str, Link], joints: dict[str, Joint], free: Collection[str] = ()) -> dict[str, tuple[str, ...]]:
+def chains(
+    links: dict[str, Link], joints: dict[str, Joint], free: Collection[str] = (), loop_advice: str = "Open the loop."
+) -> dict[str, tuple[str, ...]]:
     """For each link, the links from the root, or from a `free` link, down to it. The root's tree comes first.
 
     Parents come before their children.
@@ -35,7 +37,7 @@ def chains(links: dict[str, Link], joints: dict[str, Joint], free: Collection[st
         if above.setdefault(joint.child, joint) is not joint:
             raise joint.place.error(
                 f"link '{joint.child}' is the child of both '{above[joint.child].name}' and '{joint.name}'. "
-                "A URDF is a tree: open the loop, and let a <joint> inside <gazebo> close it."
+                f"{loop_advice}"
             )
         below[joint.parent].append(joint.child)
 
@@ -54,7 +56,7 @@ def chains(links: dict[str, Link], joints: dict[str, Joint], free: Collection[st
         pending.extend((*chain, child) for child in reversed(below[chain[-1]]))
     for joint in joints.values():
         if joint.child not in found:
-            raise joint.place.error(f"joint '{joint.name}' is part of a loop, or hangs from one. A URDF is a tree.")
+            raise joint.place.error(f"joint '{joint.name}' is part of a loop, or hangs from one. {loop_advice}")
     return found
 
 

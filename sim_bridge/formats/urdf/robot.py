@@ -18,6 +18,8 @@ from sim_bridge.formats.urdf.gazebo_references import apply_references
 from sim_bridge.formats.urdf.joints import read_joint
 from sim_bridge.formats.urdf.links import LinkReader
 
+_LOOP_ADVICE = "A URDF is a tree: open the loop, and let a <joint> inside <gazebo> close it."
+
 
 def read_robot(robot: Element, packages: Packages, notes: Notes) -> Draft:
     """From `<robot>`."""
@@ -30,7 +32,7 @@ def read_robot(robot: Element, packages: Packages, notes: Notes) -> Draft:
     )
     links = by_name(map(LinkReader(robot, packages, notes).read, link_elements), "link")
     joints = by_name(map(read_joint, robot.all("joint")), "joint")
-    lumps = lumps_of(robot, joints, chains(links, joints))
+    lumps = lumps_of(robot, joints, chains(links, joints, loop_advice=_LOOP_ADVICE))
     apply_references(robot, links, joints, packages, notes)
     apply_flags(robot, links, lumps)
     sensors = list(_mounted_sensors(robot, links, joints, lumps, notes))
