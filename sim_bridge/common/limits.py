@@ -36,10 +36,7 @@ MAX_SURFACE_TRIANGLES = 50_000
 MAX_MESH_NODES = 100_000
 """In one COLLADA file, with each instance counted."""
 MAX_IMAGE_SIDE = 8192
-MAX_RAYS = 4_000_000
-"""In one scan."""
 MAX_RATE_HZ = 100_000.0
-MAX_DELAY_SECONDS = 10.0
 MAX_SNAPSHOT_BYTES = 256 * 2**20
 """Unpacked."""
 MAX_COMMAND = 1e9

@@ -1,6 +1,7 @@
 """A force along a link's +Z."""
 
 from sim_bridge.plugin import (
+    MAX_COMMAND,
     Device,
     Mount,
     Record,
@@ -10,7 +11,6 @@ from sim_bridge.plugin import (
     TopicName,
     add_force,
     doubles,
-    limits,
     plus,
     vector,
     warn_throttled,
@@ -49,7 +49,7 @@ class Thruster(Device):
             newtons = float(newtons)
         except (TypeError, ValueError):
             raise SimBridgeError(f"The force of {self} is {newtons!r}: it should be a number of newtons.") from None
-        if abs(newtons) <= limits.MAX_COMMAND:
+        if abs(newtons) <= MAX_COMMAND:
             self.record["force"] = newtons
         else:
             warn_throttled(self.scoped(), f"{self.robot.name}: {self} ignores a force of {newtons}.")

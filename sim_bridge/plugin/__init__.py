@@ -3,11 +3,11 @@
 The names here are public. The submodules are not.
 """
 
-from sim_bridge.common import limits
 from sim_bridge.common.errors import SimBridgeError, suggest
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Array, Pose, xyzw_from_wxyz
 from sim_bridge.common.jit import inline, kernel
+from sim_bridge.common.limits import MAX_COMMAND, MAX_IMAGE_SIDE
 from sim_bridge.common.notes import warn_throttled
 from sim_bridge.common.settings import Renderer
 from sim_bridge.common.validation import (
@@ -56,6 +56,8 @@ from sim_bridge.render.posing import View
 from sim_bridge.render.raycast import Lens, ScanPattern
 
 __all__ = [
+    "MAX_COMMAND",
+    "MAX_IMAGE_SIDE",
     "PID",
     "SCHEDULE",
     "TABLE",
@@ -116,7 +118,6 @@ __all__ = [
     "is_lent",
     "joint_state",
     "kernel",
-    "limits",
     "make_rigid",
     "normal",
     "plus",

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from benchmarks.robots import BOX_FLOOR, Vehicle
 from sim_bridge import Simulation
-from sim_bridge.app.cli import app
+from sim_bridge.app.commands import app
 from sim_bridge.common.frames import Pose
 
 DRIVING = (

@@ -64,7 +64,7 @@ DESCRIPTIONS = {
     "pixels": ([sensor("camera", "base", image={"width": limits.MAX_IMAGE_SIDE + 1})], "8192"),
     "rays": ([sensor("lidar", "base", profile={"range_m": "1 9", "columns": 4001, "rows": 1000})], "4,000,000"),
     "rate": ([sensor("imu", "base", update_rate=2 * limits.MAX_RATE_HZ)], "100000"),
-    "delay": ([sensor("imu", "base", delay=2 * limits.MAX_DELAY_SECONDS)], "delay is '20.0'"),
+    "delay": ([sensor("imu", "base", delay=20.0)], "delay is '20.0'"),
 }
 
 

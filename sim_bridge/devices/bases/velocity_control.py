@@ -10,6 +10,7 @@ from sim_bridge.devices.bases import gliding
 from sim_bridge.devices.bases.base import PLANAR, Base
 from sim_bridge.devices.bases.settings import ClassicSettings, Names, read_values
 from sim_bridge.plugin import (
+    MAX_COMMAND,
     DeviceTag,
     GazeboPlugin,
     Mount,
@@ -19,7 +20,6 @@ from sim_bridge.plugin import (
     StepKernel,
     TopicName,
     Vector,
-    limits,
     suggest,
 )
 
@@ -119,7 +119,7 @@ class VelocityControl(_Gliding):
             self.command(**dict(zip(gliding.TWIST, initial, strict=True)))
 
     def _follow_with_link(self, index: int, twist: Any) -> None:
-        if not np.all(np.abs(_six(twist)) <= limits.MAX_COMMAND):
+        if not np.all(np.abs(_six(twist)) <= MAX_COMMAND):
             raise SimBridgeError(f"{self.robot.name}: {self} ignores the twist {_six(twist)}.")
         self._link_commands[index] = 1, *_six(twist)
 

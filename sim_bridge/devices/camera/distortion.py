@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sim_bridge.plugin import Array, Lens, ScanPattern, kernel, limits
+from sim_bridge.plugin import MAX_IMAGE_SIDE, Array, Lens, ScanPattern, kernel
 
 _ITERATIONS = 200
 _TOLERANCE_PIXELS = 1e-3
@@ -26,7 +26,7 @@ class Distortion:
         us, vs = self.rays[0] * lens.fx + lens.cx, self.rays[1] * lens.fy + lens.cy
         left, top = math.floor(us.min()), math.floor(vs.min())
         width, height = math.floor(us.max()) - left + 2, math.floor(vs.max()) - top + 2
-        if max(width, height) > 2 * limits.MAX_IMAGE_SIDE:
+        if max(width, height) > 2 * MAX_IMAGE_SIDE:
             raise ValueError
         self.lens = replace(lens, width=width, height=height, cx=lens.cx - left, cy=lens.cy - top)
         self._us, self._vs = us - left, vs - top

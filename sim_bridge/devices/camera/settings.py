@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from sim_bridge.devices.camera.encodings import Encoding
 from sim_bridge.plugin import (
+    MAX_IMAGE_SIDE,
     Lens,
     NonNegative,
     Number,
@@ -17,11 +18,10 @@ from sim_bridge.plugin import (
     Settings,
     TopicName,
     counted,
-    limits,
 )
 
 _APERTURE_UNITS_PER_METRE = 10
-_Side = Annotated[int, Field(ge=1, le=limits.MAX_IMAGE_SIDE)]
+_Side = Annotated[int, Field(ge=1, le=MAX_IMAGE_SIDE)]
 
 
 class _Size(Settings):

@@ -25,15 +25,15 @@ from sim_bridge.plugin import (
     SettingError,
     Vector,
     counted,
-    limits,
     xyzw_from_wxyz,
 )
 
 _CHANNELS = ("acc", "gyro", "mag")
 _QUANTITIES = ("linear_acceleration", "angular_velocity", "magnetic_field")
 _NONE = (0.0, 0.0, 0.0)
+_LONGEST_DELAY_S = 10.0
 Coupling = Annotated[tuple[Number, ...], counted(1, 3, 9)]
-Lag = Annotated[float, Field(ge=0, le=limits.MAX_DELAY_SECONDS)]
+Lag = Annotated[float, Field(ge=0, le=_LONGEST_DELAY_S)]
 
 
 class ImuSettings(SensorSettings):

@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeInt
 
 from sim_bridge.devices.joint_plugins import laws
 from sim_bridge.plugin import (
+    MAX_COMMAND,
     Commanded,
     DeviceTag,
     GazeboPlugin,
@@ -17,10 +18,9 @@ from sim_bridge.plugin import (
     Settings,
     StepKernel,
     TopicName,
-    limits,
 )
 
-_Target = Annotated[float, Field(ge=-limits.MAX_COMMAND, le=limits.MAX_COMMAND)]
+_Target = Annotated[float, Field(ge=-MAX_COMMAND, le=MAX_COMMAND)]
 
 
 class ControllerSettings(Settings, title="Both joint controllers"):

@@ -19,7 +19,6 @@ from sim_bridge.plugin import (
     SimBridgeError,
     as_list,
     counted,
-    limits,
     read_yaml,
 )
 
@@ -29,6 +28,7 @@ _Azimuth = Annotated[float, Field(ge=-720, le=720)]
 _Elevation = Annotated[float, Field(ge=-90.01, le=90.01)]
 _FULL_CIRCLE_DEG = 359.999
 _MOST_ROWS = 2**16
+_MOST_RAYS = 4_000_000
 _TURNS_PER_SCAN = 17 + math.sqrt(2)
 _NODS_PER_SCAN = math.sqrt(3)
 """No whole number of turns or nods ever matches a whole number of scans, so the pattern never repeats."""
@@ -43,7 +43,7 @@ class LidarProfile(Settings):
     """Scans per second."""
     range_m: Annotated[tuple[NonNegative, Positive], counted(2)]
     """The nearest and the farthest range."""
-    columns: Annotated[int, Field(ge=1, le=limits.MAX_RAYS)]
+    columns: Annotated[int, Field(ge=1, le=_MOST_RAYS)]
     """Firings per scan, evenly spaced in time."""
     horizontal_deg: Annotated[tuple[_Azimuth, _Azimuth], counted(2)] = (-180.0, 180.0)
     """The first and the last column's azimuth. A full circle stops one column short of its end."""
@@ -71,8 +71,8 @@ class LidarProfile(Settings):
                 "elevations_deg", "a non_repeating pattern takes rows and vertical_deg, not elevations_deg"
             )
         rays = (len(self.elevations_deg) or self.rows) * self.columns
-        if rays > limits.MAX_RAYS:
-            raise SettingError("columns", f"a scan would have {rays:,} rays, past the limit of {limits.MAX_RAYS:,}")
+        if rays > _MOST_RAYS:
+            raise SettingError("columns", f"a scan would have {rays:,} rays, past the limit of {_MOST_RAYS:,}")
         return self
 
     @property
