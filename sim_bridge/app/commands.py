@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     from sim_bridge.engine.run_plan import Plan
 
 _PIPED_WIDTH = 400
-_WITHOUT_ROS = [name for name in SYNTAX if name != "description_topic"]
+_WITHOUT_ROS = [name for name in SYNTAX if name not in ("description_topic", "as_gazebo")]
 
 app = typer.Typer(
     help="A ROS 2 simulator on MuJoCo that runs robots and worlds as they are.",
+    epilog="Standing in for Gazebo: `sim_bridge gazebo -- COMMAND` runs a launch file that was written for it. Its parts "
+    "are `sim_bridge gz sim`, `create`, `remove`, `parameter_bridge` and `image_bridge`. Each has --help.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -49,8 +51,25 @@ def run(
 
     gc.freeze()
     gc.enable()
-    ros_arguments, interruption = context.obj
-    node.run(flags, ros_arguments, interruption, rviz_config, _find_viewer)
+    ros_arguments, interruption, gz_sim = context.obj
+    node.run(flags, ros_arguments, interruption, rviz_config, _find_viewer, gz_sim=gz_sim)
+
+
+def check_run_options(options: list[str]) -> None:
+    """Exits with Typer's message for one that `run` does not take, and raises SimBridgeError for a wrong value."""
+
+    def judge(flags: Flags) -> None:
+        from sim_bridge.engine import run_plan
+
+        run_plan.plan({"world": "default.sdf"} | flags)
+
+    trial = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    trial.command()(with_flags(SYNTAX)(judge))
+    try:
+        trial(options, prog_name="sim_bridge gazebo")
+    except SystemExit as ending:
+        if ending.code:
+            raise
 
 
 def _find_viewer() -> "type[Viewer]":

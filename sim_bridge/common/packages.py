@@ -132,7 +132,7 @@ class Packages:
                     yield from (folder.joinpath(*inside) for folder in self._candidates(path.parts[index + 1]))
             return
         near = _upward(self.folder)[:_LEVELS_OF_RELATIVE_PATHS]
-        for folder in (*near, *self.given, *_search_paths(*_GAZEBO_VARIABLES, "GAZEBO_RESOURCE_PATH")):
+        for folder in (*near, *self.given, *search_paths(*_GAZEBO_VARIABLES, "GAZEBO_RESOURCE_PATH")):
             yield folder / path
         yield from (folder / path for folder in (*self.including, *self._own_packages()))
 
@@ -143,7 +143,7 @@ class Packages:
             yield from self._listings.at_or_below(folder, package)
         if prefix := ament_prefix(package):
             yield prefix / "share" / package
-        for folder in (*_search_paths(*_GAZEBO_VARIABLES), *self._own_packages()):
+        for folder in (*resource_paths(), *self._own_packages()):
             if os.path.isdir(folder / package):
                 yield folder / package
         for folder in (self.folder, *self.including):
@@ -159,7 +159,7 @@ class Packages:
                 yield from (root, root / "models")
 
     def _where_it_looked(self) -> str:
-        given = "".join(f"{folder}, " for folder in (*self.given, *_search_paths(*_GAZEBO_VARIABLES)))
+        given = "".join(f"{folder}, " for folder in (*self.given, *resource_paths()))
         return (
             f"Looked in {given}the ament index, and the folders around {self.folder}. "
             "Source its workspace, or give its folder with --package-path."
@@ -168,11 +168,16 @@ class Packages:
 
 def ament_prefix(package: str) -> Path | None:
     """Where a package of a sourced workspace is installed."""
-    prefixes = _search_paths("AMENT_PREFIX_PATH")
+    prefixes = search_paths("AMENT_PREFIX_PATH")
     return next((each for each in prefixes if os.path.isfile(each / _AMENT_PACKAGES / package)), None)
 
 
-def _search_paths(*variables: str) -> list[Path]:
+def resource_paths() -> list[Path]:
+    """The folders that Gazebo's variables name."""
+    return search_paths(*_GAZEBO_VARIABLES)
+
+
+def search_paths(*variables: str) -> list[Path]:
     entries = (entry for name in variables for entry in os.environ.get(name, "").split(os.pathsep))
     return [Path(os.path.abspath(entry)) for entry in dict.fromkeys(entries) if entry]
 

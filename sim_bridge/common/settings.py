@@ -160,8 +160,10 @@ class RunSettings(Settings):
     """Whether to start paused."""
     viewer: bool = False
     """Whether to open MuJoCo's viewer."""
+    as_gazebo: bool = False
+    """Whether to take orders from the stand-ins for ros_gz's tools, and to publish only what Gazebo would."""
     allow_xacro: bool = False
-    """Whether the spawn service accepts xacro, which can run code."""
+    """Whether the spawn service, or `create`, accepts xacro, which can run code."""
     robots: tuple[RobotSettings, ...] = ()
     """Robots and loose objects."""
 

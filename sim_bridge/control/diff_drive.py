@@ -20,7 +20,7 @@ def replaceable_drive(instance: Instance) -> Drive | None:
 
     A robot from an SDF file, or with a bridge file, has Gazebo's own topics and keeps its device.
     """
-    if instance.description.has_gazebo_names or instance.settings.bridge_config:
+    if instance.description.has_gazebo_names or instance.settings.bridge_config or instance.context.as_gazebo:
         return None
     return next((each for each in instance.devices if isinstance(each, Drive)), None)
 

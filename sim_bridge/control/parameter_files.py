@@ -46,7 +46,9 @@ def write_types(namespace: str, types: dict[str, str], target: Path) -> None:
 
 def write_ours(instance: Instance, drive: diff_drive.Translation | None, target: Path) -> None:
     """Defaults that the user's file may override."""
-    shared: dict[str, Any] = {"use_sim_time": True, "tf_frame_prefix_enable": bool(instance.context.frame_prefix)}
+    shared: dict[str, Any] = {"use_sim_time": True}
+    if not instance.context.as_gazebo:
+        shared["tf_frame_prefix_enable"] = bool(instance.context.frame_prefix)
     if instance.context.frame_prefix:
         shared["tf_frame_prefix"] = instance.context.frame_prefix
     nodes = {"/**": shared}

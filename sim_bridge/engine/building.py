@@ -11,6 +11,7 @@ from sim_bridge.common.errors import NameTakenError
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.settings import RunSettings
 from sim_bridge.description.robot import Description
+from sim_bridge.engine.as_gazebo import as_in_gazebo
 from sim_bridge.engine.bridging import note_unmatched
 from sim_bridge.engine.catalog import CATALOG
 from sim_bridge.engine.instance import Instance, is_object
@@ -27,6 +28,8 @@ def build_instances(
 ) -> list[Instance]:
     """Names that are given are settled before those that are not."""
     requests = [replace(each, settings=run.handed_down(each.settings)) for each in requests]
+    if run.as_gazebo:
+        requests = [replace(each, settings=as_in_gazebo(each.settings)) for each in requests]
     names = {topics.token(each.name): each.name for each in present}
     given = {id(each): _claim(each, each.settings.name, names) for each in requests if each.settings.name}
     namespaces = {each.namespace for each in present if not each.request.is_resident}
@@ -60,6 +63,7 @@ def build_instances(
             renderer=settings.renderer or run.renderer,
             world=world.description.name if world.description else "default",
             is_resident=request.is_resident,
+            as_gazebo=run.as_gazebo,
         )
         instance = Instance(request, context, blueprint, servos)
         _yield_shared_topics(instance, taken)

@@ -11,6 +11,7 @@ from sim_bridge.common.settings import JointSettings
 from sim_bridge.common.topics import Topic
 from sim_bridge.description.robot import Description
 from sim_bridge.engine import equipment
+from sim_bridge.engine.as_gazebo import LiveBridging
 from sim_bridge.engine.bridging import Bridging
 from sim_bridge.engine.servos import Servo
 from sim_bridge.formats.source import Request
@@ -45,7 +46,7 @@ class Instance:
             servo.tune(self.overrides[name])
         self.limp_joints = _limp_joints(self.description, self.servos)
         self.devices = equipment.build_devices(context)
-        self.bridging = Bridging(context, self.devices)
+        self.bridging = (LiveBridging if context.as_gazebo else Bridging)(context, self.devices)
         has_manager = self.settings.controllers or self.description.manager.files
         self.control_sensors = equipment.control_sensors(context, self.devices) if has_manager else {}
         self.frames = equipment.distinct_frames(self.devices)
@@ -140,6 +141,9 @@ class Instance:
             "description": Topic(description, "std_msgs/String", "publish", owner, place),
             "ground_truth": Topic(f"{own}/ground_truth", "nav_msgs/Odometry", "publish", owner, place, 50.0),
         }
+        if self.context.as_gazebo:  # the usual names are the launch file's to use
+            joints = Topic(f"{own}/ground_truth/joint_states", "sensor_msgs/JointState", "publish", owner, place, 100.0)
+            return {"ground_truth": found["ground_truth"]} | ({"joint_states": joints} if self.joints else {})
         for role, parameter in (("joint_states", "joint_states_topic"), ("joint_command", "joint_commands_topic")):
             is_state = role == "joint_states"
             declared = (block.parameters.get(parameter) for block in self.description.control)

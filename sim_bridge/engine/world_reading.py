@@ -13,12 +13,12 @@ from sim_bridge.formats.source import Request
 from sim_bridge.model.world import World
 
 
-def read_world(run: RunSettings) -> World:
+def read_world(run: RunSettings, *, allow_xacro: bool = True) -> World:
     """In whichever format its file is."""
     path, notes = run.world_file(), Notes()
     source: Path | WorldDescription | None = path
     if path:
-        options = {"package_paths": run.package_paths, "xacro_args": run.xacro_args}
+        options = {"package_paths": run.package_paths, "xacro_args": run.xacro_args, "allow_xacro": allow_xacro}
         source = load_world(path, notes=notes, catalog=CATALOG, **options) or path  # type: ignore[arg-type]
     world = World(source, run.timestep, run.gravity)
     for note in notes.all():

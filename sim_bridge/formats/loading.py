@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lxml import etree
@@ -53,13 +54,14 @@ def load_world(
     xacro_args: Mapping[str, str] | None = None,
     notes: Notes,
     catalog: Catalog,
+    allow_xacro: bool = True,
 ) -> WorldDescription | None:
     """An SDFormat world or a Nav2 map. None for an MJCF file. A file of SDFormat models is a world of only those."""
     if top_tag(path) == "mujoco":
         return None
     if os.path.isfile(path) and is_map(Path(path)):
         return read_map(Path(path))
-    request = _request(path, package_paths, xacro_args)
+    request = replace(_request(path, package_paths, xacro_args), allow_xacro=allow_xacro)
     top, packages = read_xml(request, notes)
     if top.tag != "sdf":
         way_out = " Give it as a robot." if top.tag == "robot" else ""

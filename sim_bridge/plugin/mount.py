@@ -35,6 +35,8 @@ class RobotContext:
     """The world's name in Gazebo's topics."""
     is_resident: bool = False
     """Whether it is one of the world's own models, whose Gazebo topics and frames stay out of its namespace."""
+    as_gazebo: bool = False
+    """The run's setting."""
 
     @property
     def tf_namespace(self) -> str:

@@ -1,5 +1,6 @@
 """Publishers, subscriptions and periodic messages that end together, when their robot is deleted."""
 
+import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -49,8 +50,17 @@ class Endpoints:
     def __init__(self, node: Node) -> None:
         self.node = node
         self.periodics: list[Periodic] = []
+        self._own_periodics: list[Periodic] = []
         self._publishers: list[Any] = []
         self._subscriptions: list[Any] = []
+
+    def branch(self) -> "Endpoints":
+        """Endpoints that are closed apart from these. Their periodic messages are listed here too."""
+        branch = copy.copy(self)
+        branch._publishers = []
+        branch._subscriptions = []
+        branch._own_periodics = []
+        return branch
 
     def publisher(self, name: str, kind: Any, *, depth: int = SMALL_DEPTH, latched: bool = False) -> Any:
         return self._publisher(name, kind, _profile(Qos(is_latched=latched), 1 if latched else depth))
@@ -90,13 +100,14 @@ class Endpoints:
     def every(self, publisher: Any, rate_hz: float | None, emit: Callable[[int], None]) -> None:
         assert rate_hz
         self.periodics.append(Periodic(publisher, rate_hz, emit))
+        self._own_periodics.append(self.periodics[-1])
 
     def close(self) -> None:
         while self._publishers:
             self.node.destroy_publisher(self._publishers.pop())
         while self._subscriptions:
             self.node.destroy_subscription(self._subscriptions.pop())
-        self.periodics.clear()
+        self.periodics[:] = [each for each in self.periodics if each not in self._own_periodics]
 
     def _overriding(self) -> QoSOverridingOptions | None:
         """Only where the user has overrides: each topic's parameters would outlive it, being read-only."""

@@ -1,21 +1,14 @@
 """Starts the node, builds the world that was asked for, runs it, and ends cleanly."""
 
-import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import rclpy
 from rclpy.duration import Duration
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.signals import SignalHandlerOptions
-from std_msgs.msg import String
 
-from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.notes import READY, log
 from sim_bridge.common.signals import Interruption
 from sim_bridge.control import host, timing
@@ -23,6 +16,7 @@ from sim_bridge.engine import run_plan
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.warming import warm_up
 from sim_bridge.engine.world_reading import read_world, residents
+from sim_bridge.formats.ros_gz.gz_sim import GzSim
 from sim_bridge.model.world import World
 from sim_bridge.ros import controllers, rviz
 from sim_bridge.ros.bridge import Bridge
@@ -31,6 +25,10 @@ from sim_bridge.ros.diagnostics import Diagnostics
 from sim_bridge.ros.parameters import Parameters
 from sim_bridge.ros.player import Player
 from sim_bridge.ros.services import serve_basics
+from sim_bridge.ros.stand_in.channel import Desk
+from sim_bridge.ros.stand_in.server import Server
+from sim_bridge.ros.stand_in.world import start_engine
+from sim_bridge.ros.startup import await_description, start_node
 
 _LAST_DELIVERY_S = 0.5
 
@@ -41,16 +39,20 @@ def run(
     interruption: Interruption,
     rviz_config: Path | None,
     find_viewer: Callable[[], Callable[[Engine], Any]],
+    *,
+    gz_sim: GzSim | None = None,
 ) -> None:
     """`flags` are the command line's options, which win over ROS parameters. `find_viewer` gives a class of window."""
     with ExitStack() as stack:
-        node = _start_node(ros_arguments, stack)
-        executor = SingleThreadedExecutor()
-        executor.add_node(node)
-        stack.callback(executor.shutdown, 0.0)
-        plan = run_plan.plan(flags, parameter_values(node), lambda topic: _await_description(node, executor, topic))
+        node, executor = start_node("sim_bridge", ros_arguments, stack)
+        plan = run_plan.plan(flags, parameter_values(node), lambda topic: await_description(node, executor, topic))
         viewer = find_viewer() if plan.run.viewer else None
-        engine = Engine(plan.run, _fitted_world(plan))
+        desk = Desk(node, executor) if plan.run.as_gazebo else None
+        if gz_sim and desk:
+            engine = start_engine(gz_sim, plan.run, desk, stack)
+            plan = replace(plan, run=engine.run)
+        else:
+            engine = Engine(plan.run, _fitted_world(plan))
         engine.spawn(plan.requests)
         warm_up(engine)
 
@@ -61,6 +63,8 @@ def run(
         Parameters(player, plan.run)
         Diagnostics(player)
         _serve(player)
+        if desk:
+            Server(player, desk, find_viewer, stack, has_window=bool(gz_sim and gz_sim.has_window))
         if viewer:
             window = stack.enter_context(viewer(engine))
             player.chores.append(lambda: None if window.show() else player.end())
@@ -72,47 +76,6 @@ def run(
         deadline = time.monotonic() + _LAST_DELIVERY_S
         for publisher in node.publishers:
             publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0)))
-
-
-def _start_node(arguments: Sequence[str], stack: ExitStack) -> Node:
-    try:
-        rclpy.init(args=["sim_bridge", *arguments], signal_handler_options=SignalHandlerOptions.NO)
-        stack.callback(rclpy.try_shutdown)
-        node = Node("sim_bridge", automatically_declare_parameters_from_overrides=True)
-    except Exception as error:  # rclpy's error types are private
-        raise SimBridgeError(f"ROS cannot start with these arguments and this environment: {error}") from None
-    stack.callback(node.destroy_node)
-    for subscription in list(node.subscriptions):  # with use_sim_time, it would listen to its own /clock
-        node.destroy_subscription(subscription)
-    stack.callback(setattr, log, "handlers", log.handlers)
-    log.handlers = [_RosHandler(node)]
-    return node
-
-
-class _RosHandler(logging.Handler):
-    def __init__(self, node: Node) -> None:
-        super().__init__()
-        self._logger = node.get_logger()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        # rclpy ties a severity to each line of code that logs.
-        if record.levelno >= logging.ERROR:
-            self._logger.error(record.getMessage())
-        elif record.levelno >= logging.WARNING:
-            self._logger.warning(record.getMessage())
-        else:
-            self._logger.info(record.getMessage())
-
-
-def _await_description(node: Node, executor: SingleThreadedExecutor, topic: str) -> str:
-    received: list[String] = []
-    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    subscription = node.create_subscription(String, topic, received.append, latched)
-    log.info("Waiting for a description on %s.", topic)
-    while not received:
-        executor.spin_once(timeout_sec=0.1)
-    node.destroy_subscription(subscription)
-    return received[0].data
 
 
 def _fitted_world(plan: run_plan.Plan) -> World:

@@ -46,21 +46,35 @@ class RobotTopics:
         self._manager_stack = ExitStack()
         self._description: Any = None
         gives_way = instance.description.has_gazebo_names and not is_object(instance.description)
-        self._watch = StatePublisherWatch(node, instance.namespace, instance.tf_namespace) if gives_way else None
+        is_described = not instance.context.as_gazebo
+        self._workers = workers
+        self._device_stacks: dict[Device, ExitStack] = {}
+        self._watch = (
+            StatePublisherWatch(node, instance.namespace, instance.tf_namespace) if gives_way and is_described else None
+        )
         with ExitStack() as stack:
             stack.callback(self.endpoints.close)
             for role, topic in instance.topics.items():
                 if role != "description":
                     self._connect(role.rstrip("0123456789"), topic)
             self.transforms = Transforms(instance, self.endpoints)
-            if self._watch is None:
+            if is_described and self._watch is None:
                 self._describe(has_state_publisher=False)
             for device in instance.devices:
-                with refusing(device):
-                    self._connect_device(device, workers, stack)
+                self._device_stacks[device] = stack.enter_context(ExitStack())
+                self.connect(device)
             if is_controlled:
                 self._start_controllers(stack)
             self.close = stack.pop_all().close
+
+    def connect(self, device: Device) -> None:
+        """Call it again when the device's topics have changed."""
+        stack = self._device_stacks[device]
+        stack.close()
+        endpoints = self.endpoints.branch()
+        stack.callback(endpoints.close)
+        with refusing(device):
+            self._connect_device(device, endpoints, stack)
 
     def publish_changes(self) -> None:
         for state in self.states:
@@ -97,20 +111,22 @@ class RobotTopics:
         self._manager_stack.close()
         log.warning("%s '%s' runs without its plugin's controllers.", cause, self.instance.name)
 
-    def _connect_device(self, device: Device, workers: Executor, stack: ExitStack) -> None:
+    def _connect_device(self, device: Device, endpoints: Endpoints, stack: ExitStack) -> None:
         device.prepare()
         drop_unavailable(device)
         frame = self.instance.frame(device.frame_id)
         if isinstance(device, Sensor):
-            self.sensors.append(SensorTopics(device, frame, self.endpoints, workers))
+            self.sensors.append(SensorTopics(device, frame, endpoints, self._workers))
+            stack.callback(self.sensors.remove, self.sensors[-1])
             stack.callback(self.sensors[-1].abandon)
         states = [
-            StateTopic(device, key, frame, self.endpoints)
-            for key in device.topics
-            if role_of(key) in device._state_outlets
+            StateTopic(device, key, frame, endpoints) for key in device.topics if role_of(key) in device._state_outlets
         ]
-        self.states += [state for state in states if state.is_versioned]
-        subscribe(device, self.endpoints, self.publish_changes)
+        for state in states:
+            if state.is_versioned:
+                self.states.append(state)
+                stack.callback(self.states.remove, state)
+        subscribe(device, endpoints, self.publish_changes)
 
     def _connect(self, role: str, topic: Topic) -> None:
         if role == "joint_command":

@@ -23,7 +23,8 @@ _PROFILES = {
     "SYSTEM_DEFAULT": Qos(),
     "BEST_AVAILABLE": Qos(10),
 }
-_Depth = Annotated[int, Field(ge=0, le=100_000)]
+MOST_QUEUED = 100_000
+_Depth = Annotated[int, Field(ge=0, le=MOST_QUEUED)]
 
 
 class _Entry(Settings):
@@ -67,6 +68,11 @@ def read_bridge_file(path: Path, notes: Notes) -> list[BridgeEntry]:
     raw = read_yaml(path)
     if not isinstance(raw.values, list):
         raise raw.locate(()).error("this is no ros_gz_bridge file: it should be a list, such as '- topic_name: scan'.")
+    return read_entries(raw, notes)
+
+
+def read_entries(raw: Raw, notes: Notes) -> list[BridgeEntry]:
+    """From a list like a bridge file's."""
     entries = (_read_entry(raw, index, notes) for index in range(len(raw.values)))
     return [entry for entry in entries if entry]
 

@@ -1,0 +1,85 @@
+"""ros_gz's launch files. Each function is the `generate_launch_description` of the file that has its name."""
+
+import os
+from typing import Any
+
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown, TimerAction
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+
+from .actions import GzServer, GzSpawnModel, RosGzBridge, as_texts
+
+_RESOURCE_PATH = "GZ_SIM_RESOURCE_PATH"
+_GZ_SIM = {"gz_args": "", "gz_version": "8", "ign_args": "", "ign_version": "", "debugger": "false"}
+_GZ_SIM |= {"debug_env": "false", "on_exit_shutdown": "false"}
+
+
+def gz_sim(command: str = "gz") -> LaunchDescription:
+    """The process starts after the rest of the launch file has been read, with the resource paths of then as well."""
+
+    def prepare(context: LaunchContext) -> list[Action]:
+        given = {name: context.launch_configurations[name] for name in _GZ_SIM}
+        environment = dict(context.environment)
+
+        def start(later: LaunchContext) -> list[Action]:
+            paths = (each.get(_RESOURCE_PATH) for each in (environment, later.environment))
+            process = ExecuteProcess(
+                cmd=["exec", command, "sim", given["gz_args"] or given["ign_args"]],
+                shell=True,
+                name="gazebo",
+                output="screen",
+                env=environment | {_RESOURCE_PATH: os.pathsep.join(filter(None, paths))},
+                on_exit=None if given["on_exit_shutdown"].lower() in ("false", "0", "") else Shutdown(),
+            )
+            return [process]
+
+        return [TimerAction(period=0.0, actions=[OpaqueFunction(function=start)])]
+
+    return LaunchDescription([*_declared(_GZ_SIM), OpaqueFunction(function=prepare)])
+
+
+def gz_server() -> LaunchDescription:
+    return LaunchDescription(_from_arguments(GzServer))
+
+
+def gz_spawn_model() -> LaunchDescription:
+    return LaunchDescription(_from_arguments(GzSpawnModel, roll="R", pitch="P", yaw="Y"))
+
+
+def gz_remove_model() -> LaunchDescription:
+    names = ("world", "entity_name")
+
+    def start(context: LaunchContext) -> list[Action]:
+        parameters = as_texts({name: context.launch_configurations[name] for name in names})
+        return [Node(package="ros_gz_sim", executable="remove", output="screen", parameters=[parameters])]
+
+    return LaunchDescription([*_declared(dict.fromkeys(names, "")), OpaqueFunction(function=start)])
+
+
+def ros_gz_bridge() -> LaunchDescription:
+    return LaunchDescription(_from_arguments(RosGzBridge))
+
+
+def clock_bridge() -> LaunchDescription:
+    """The node publishes /clock in any case."""
+    return LaunchDescription()
+
+
+def ros_gz_sim() -> LaunchDescription:
+    return LaunchDescription([*_from_arguments(GzServer), *_from_arguments(RosGzBridge, log_level="bridge_log_level")])
+
+
+def ros_gz_spawn_model() -> LaunchDescription:
+    return LaunchDescription([*ros_gz_bridge().entities, *gz_spawn_model().entities])
+
+
+def _declared(defaults: dict[str, str]) -> list[Action]:
+    return [DeclareLaunchArgument(name, default_value=text) for name, text in defaults.items()]
+
+
+def _from_arguments(action: Any, **renamed: str) -> list[Action]:
+    """Declares a launch argument for each of the action's own, and then runs it."""
+    names = {name: renamed.get(name, name) for name in action.defaults}
+    declarations = _declared({names[name]: text for name, text in action.defaults.items()})
+    return [*declarations, action(**{name: LaunchConfiguration(argument) for name, argument in names.items()})]
