@@ -25,8 +25,8 @@ _WITHOUT_ROS = [name for name in SYNTAX if name not in ("description_topic", "as
 
 app = typer.Typer(
     help="A ROS 2 simulator on MuJoCo that runs robots and worlds as they are.",
-    epilog="Standing in for Gazebo: `sim_bridge gazebo -- COMMAND` runs a launch file that was written for it. Its parts "
-    "are `sim_bridge gz sim`, `create`, `remove`, `parameter_bridge` and `image_bridge`. Each has --help.",
+    epilog="Standing in for Gazebo: `sim_bridge gazebo -- COMMAND` runs a launch file that was written for it. "
+    "Its parts are `sim_bridge gz sim`, `create`, `remove`, `parameter_bridge` and `image_bridge`.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

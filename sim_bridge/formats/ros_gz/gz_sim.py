@@ -17,8 +17,8 @@ VERSION = "8.0.0"
 """The Gazebo Sim, Harmonic, whose command line this is."""
 
 _ENGINES = ("", "-gui", "-server")
-_NO_BEARING = ("--gui-config", "--physics-engine", "--force-version")
-_NO_BEARING += tuple(f"--render-engine{side}{api}" for side in _ENGINES for api in ("", "-api-backend"))
+_RENDERING = tuple(f"--render-engine{side}{api}" for side in _ENGINES for api in ("", "-api-backend"))
+_NO_BEARING = ("--gui-config", "--physics-engine", "--force-version", *_RENDERING)
 _RECORDING_SWITCHES = ("--record", "--record-resources", "--log-overwrite", "--log-compress")
 _RECORDING = ("--record-path", "--record-topic", "--record-period")
 _DISTRIBUTING = ("--network-role", "--network-secondaries")

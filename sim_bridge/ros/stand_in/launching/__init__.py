@@ -1,1 +1,1 @@
-"""ros_gz's launch files and actions. The folder is copied into the stand-ins' prefix, and imports nothing else of ours."""
+"""ros_gz's launch files and actions. They are copied into the stand-ins' prefix, and import nothing else of ours."""
