@@ -7,7 +7,13 @@ from lxml import etree
 from sim_bridge.common.files import Place
 from sim_bridge.common.limits import MAX_ELEMENTS
 
-_ACCEPTED_BY_ROS = ("ERR_HYPHEN_IN_COMMENT", "ERR_RESERVED_XML_NAME", "NS_ERR_UNDEFINED_NAMESPACE", "WAR_NS_URI")
+_ACCEPTED_BY_ROS = (
+    "ERR_HYPHEN_IN_COMMENT",
+    "ERR_RESERVED_XML_NAME",
+    "NS_ERR_UNDEFINED_NAMESPACE",
+    "NS_ERR_QNAME",
+    "WAR_NS_URI",
+)
 
 
 def parse_xml(content: bytes, file: str, *, encoding: str | None = None) -> etree._Element:
@@ -47,7 +53,7 @@ def _declare_prefixes(node: etree._Element) -> None:
     """Gazebo's files use prefixes, as in <sensor:camera> and gz:expressed_in, without declaring them."""
 
     def declared(name: str) -> str:
-        return "{{{}}}{}".format(*name.split(":", 1)) if ":" in name and name[0] != "{" else name
+        return "{{{}}}{}".format(*re.split(":+", name, maxsplit=1)) if ":" in name and name[0] != "{" else name
 
     if declared(node.tag) != node.tag:
         node.tag = declared(node.tag)

@@ -53,6 +53,7 @@ class Scope:
 
     def frame(self, name: str, user: Element) -> Pose:
         """X_SF. `user` is the element that names it, for an error."""
+        name = self._unscoped(name)
         steps: dict[str, Pose] = {}
         while name not in self._poses:
             if name in steps:
@@ -82,6 +83,7 @@ class Scope:
 
     def link_of(self, name: str, user: Element) -> str:
         """The link that a frame moves with, or `WORLD`."""
+        name = self._unscoped(name)
         seen: dict[str, None] = {}
         while name not in self._links:
             if name in seen:
@@ -112,7 +114,13 @@ class Scope:
             return self.canonical() or WORLD
         if member.tag == "frame":
             return member.get("attached_to").strip() or self._own
-        return member.child("child").get("link") or member.child("child").text
+        return self._unscoped(member.child("child").get("link") or member.child("child").text)
+
+    def _unscoped(self, name: str) -> str:
+        """Gazebo Classic lets a model put its own name before that of its link."""
+        own = self.element.get("name")
+        is_plain = name in self._members or own in self._members or self._own == WORLD
+        return name if is_plain else name.removeprefix(f"{own}::")
 
     def _step(self, name: str, user: Element) -> tuple[str, Pose]:
         """The frame B that frame F is given in, and X_BF."""

@@ -54,8 +54,11 @@ def read_joint(element: Element, scope: Scope, X_MS: Pose, notes: Notes) -> Join
         notes.add("not_simulated", element.place, f"gearbox joint '{name}' is not simulated. A <mimic> would be.")
         return None
     (parent, X_SP), (child, X_SC) = (_end(element.child(role), scope, X_MS) for role in ("parent", "child"))
-    if parent == child:
+    if element.text_of("parent") == element.text_of("child"):
         raise element.place.error(f"joint '{name}' has '{child}' as both its parent and its child.")
+    if parent == child:
+        notes.add("warning", element.place, f"joint '{name}' joins two frames of '{child}', so it does nothing.")
+        return None
     X_SF = X_SC if child == WORLD else scope.frame(element.text_of("child"), element)
     X_SJ = X_SF @ scope.pose_in(X_SF, element)
     R_CS = X_SC.rotation.T

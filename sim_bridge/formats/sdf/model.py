@@ -7,23 +7,18 @@ from sim_bridge.common.packages import Packages
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.linkage import WORLD, forest, locked, weld
 from sim_bridge.description.links import Link
-from sim_bridge.description.tree import check_counts
 from sim_bridge.formats.draft import Draft, by_name
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.frames import MODEL, Scope
 from sim_bridge.formats.sdf.parts import Parts
+from sim_bridge.formats.sdf.size import check_robot_size
 from sim_bridge.formats.sdf.values import IDENTITY, read_pose
 
 
 def draft_of(scope: Scope, parts: Parts, packages: Packages) -> Draft:
     model = scope.element
     links, joints = by_name(parts.links, "link"), list(by_name(parts.joints, "joint").values())
-    check_counts(
-        model.place,
-        links=len(links),
-        shapes=sum(len(each.visuals) + len(each.collisions) for each in parts.links),
-        moving_joints=sum(each.type != "fixed" for each in joints),
-    )
+    check_robot_size(model)
     canonical = scope.link_of(MODEL, model)
     canonical = canonical if canonical in links else next(iter(links))
     is_static = len(parts.static) == len(links)

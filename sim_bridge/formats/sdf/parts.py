@@ -12,6 +12,7 @@ from sim_bridge.formats.gazebo.sensors import MountedSensor
 from sim_bridge.formats.sdf.frames import Scope
 from sim_bridge.formats.sdf.joints import read_joint
 from sim_bridge.formats.sdf.links import LinkReader
+from sim_bridge.formats.sdf.size import check_robot_size
 from sim_bridge.formats.sdf.values import IDENTITY, flag
 from sim_bridge.formats.urdf.robot import read_robot
 
@@ -41,6 +42,10 @@ class Parts:
 
 
 def gather(scope: Scope, reader: LinkReader) -> Parts:
+    model = scope.element
+    may_be_scenery = any(flag(each.parent, "static") for each in model.anywhere("static"))
+    if model.node.find(".//link[@name]") is not None and not may_be_scenery:
+        check_robot_size(model)
     parts = Parts()
     _gather(parts, scope, reader, "", IDENTITY, is_static=False)
     return parts

@@ -6,6 +6,7 @@ from lxml import etree
 
 from sim_bridge.common.files import Place
 from sim_bridge.common.limits import MAX_EXPANDED_BYTES, MAX_EXPANDED_ELEMENTS, MAX_EXPANDED_PARTS
+from sim_bridge.description.tree import check_counts
 from sim_bridge.formats.elements import Element
 
 
@@ -37,3 +38,16 @@ class Size:
             if count > limit:
                 raise place.error(f"with all includes and populations written out, it passes the limit of {named}.")
         return self
+
+
+def check_robot_size(model: Element) -> None:
+    """Before its parts are read, which takes far longer. Joints that must close loops count as moving ones."""
+    holders = [model, *model.anywhere("model", "robot")]
+    links = [link for holder in holders for link in holder.all("link")]
+    kinds = [joint.get("type") for holder in holders for joint in holder.all("joint")]
+    check_counts(
+        model.place,
+        links=len(links),
+        shapes=sum(1 for link in links for _ in link.node.iterchildren("visual", "collision")),
+        moving_joints=max(len(kinds) - kinds.count("fixed"), len(kinds) - len(links)),
+    )

@@ -33,6 +33,7 @@ LISTED = {
     '<actor name="walker"/>': "<actor> in <world>",
     "<scene><fog><type>linear</type></fog></scene>": "<type> in <fog>",
     '<plugin filename="libown.so" name="own"/>': "the world's plugin 'own'",
+    "<gz::system_priority>1</gz::system_priority>": "<gz:system_priority>",
     "<gravitty>0 0 0</gravitty>": "Did you mean 'gravity'?",
     model("m", link("l"), '<plugin filename="libown.so" name="own"/>'): "libown.so",
     model("m", STATIC, link("l", visual(box(), '<plugin filename="libown.so" name="own"/>'))): "libown.so",
@@ -74,6 +75,11 @@ def test_a_note_about_an_included_file_names_that_file(tmp_path):
     path = write_model(tmp_path, "m", link("l", '<battery name="b"/>'))
     notes = read_world(write_world(tmp_path, include("model://m"), include("model://m", "<name>n</name>")))[1]
     assert [str(each.place) for each in notes] == [f"{path}:2"]
+
+
+def test_a_joint_between_two_frames_of_one_link_is_left_out_with_a_warning(tmp_path):
+    robot, (note,) = read_robot(write_model(tmp_path, "m", link("l"), joint("j", "revolute", "__model__", "l")))
+    assert (robot.joints, note.kind) == ({}, "warning")
 
 
 def test_a_static_model_whose_plugin_is_not_simulated_is_scenery(tmp_path):

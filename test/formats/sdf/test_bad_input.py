@@ -177,6 +177,8 @@ TOO_MUCH = {
     "many links": (lambda folder: chain(folder, 12, 10), "40,000 models and links"),
     "many elements": (lambda folder: chain(folder, 4, 10, "<gui/>" * 2000), "1,000,000 elements"),
     "much text": (lambda folder: chain(folder, 4, 10, element("gui", "a" * 2**20)), "128 MiB"),
+    "many shapes": (lambda folder: chain(folder, 3, 4, link("l", collision("<box/>") * 700)), "11,200 shapes"),
+    "many loops": (lambda folder: chain(folder, 1, 1, link("a") + joint("j", "fixed", "a", "b") * 600), "599 moving"),
     "population": (lambda folder: crowd(folder, "<model_count>1000000000000</model_count>"), "40,000 models"),
     "grid": (
         lambda folder: crowd(folder, "<distribution><type>grid</type><rows>999</rows><cols>999</cols></distribution>"),

@@ -239,3 +239,10 @@ def test_two_models_of_one_name_are_told_apart_in_a_world_that_classic_could_run
     world, notes = read_world(write_world(tmp_path, GROUND, GROUND, version="1.6"))
     assert [each.name for each in world.scenery] == ["ground_plane", "ground_plane_1"]
     assert [each.kind for each in notes] == ["repair"]
+
+
+def test_a_model_may_put_its_own_name_before_its_links(tmp_path):
+    parts = (link("a"), link("b", TURNED), joint("j", "revolute", "m::a", "m::b", pose("1 0 0 0 0 0")))
+    found = read_robot(write_model(tmp_path, "m", *parts, version="1.5"))[0].joints["j"]
+    assert (found.parent, found.child) == ("a", "b")
+    assert_pose(found.origin @ found.frame, (1, 3, 3), YAW)
