@@ -116,3 +116,13 @@ def test_classic_lets_a_model_include_another_twice_without_names(tmp_path):
     assert wall.link("pane_1::l").position - wall.link("pane::l").position == pytest.approx([1, 0, 0])
     with pytest.raises(SimBridgeError, match="'pane' is already defined"):
         Simulation().spawn(write(tmp_path / "wall.sdf", *panes, top='model name="wall"'))
+
+
+@pytest.mark.parametrize(("version", "is_pushed_out"), [("1.6", False), ("1.9", True)])
+def test_in_a_classic_world_a_poster_is_no_endless_wall(tmp_path, version, is_pushed_out):
+    poster = link("<plane><size>1 1</size></plane>")
+    lines = [f'<model name="poster"><static>1</static><pose>0 0 1 0 1.57 0</pose>{poster}</model>']
+    lines += [include("model://ground_plane"), f'<model name="cube"><pose>-0.05 3 0.1 0 0 0</pose>{link()}</model>']
+    sim = Simulation(write(tmp_path / "w.world", *lines, version=version))
+    run(sim, 0.5)
+    assert (sim.robot("cube").link("l").position[0] > -0.049) == is_pushed_out

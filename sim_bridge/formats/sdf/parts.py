@@ -54,7 +54,7 @@ def gather(scope: Scope, reader: LinkReader) -> Parts:
 def _gather(parts: Parts, scope: Scope, reader: LinkReader, prefix: str, X_MS: Pose, *, is_static: bool) -> None:
     model = scope.element.scoped(prefix)
     if is_static and model.first("link") and not flag(model, "static"):
-        text = "a model inside a static one is held still. In Gazebo it can move, unless it is static too."
+        text = "a model inside a static one is held still. To let it move, as Harmonic does, put it in the world."
         reader.notes.add("not_simulated", model.place, text)
     is_static = flag(model, "static") or is_static
     self_collides = flag(model, "self_collide")

@@ -24,6 +24,7 @@ from sim_bridge.formats.sdf.links import LinkReader
 from sim_bridge.formats.sdf.model import draft_of
 from sim_bridge.formats.sdf.parts import gather
 from sim_bridge.formats.sdf.population import populate
+from sim_bridge.formats.sdf.posters import bound_posters
 from sim_bridge.formats.sdf.values import IDENTITY, Colour, flag, write_pose
 from sim_bridge.formats.sdf.versions import NEWEST_NAME
 from sim_bridge.formats.sdf.world_joints import move_into_models
@@ -67,6 +68,8 @@ def read_world(
     move_into_models(scope, X_WM, notes)
 
     scenery, models = _read_models(world, X_WM, LinkReader(packages, notes), request, catalog)
+    if may_be_classic:
+        scenery = [bound_posters(each, notes) for each in scenery]
 
     looks = {key: f"scene/{key}" for key in ("ambient", "background")}
     paths = {"gravity": "gravity", "magnetic_field": "magnetic_field", "linear_velocity": "wind/linear_velocity"}

@@ -171,6 +171,7 @@ def crowd(folder, *parts):
     return write_world(folder, element("population", model("m", link("l")), box(), *parts, name="p"))
 
 
+LOOPS = "".join(joint(f"j{index}", "fixed", "a", "b") for index in range(600))
 TOO_MUCH = {
     "deep includes": (lambda folder: chain(folder, limits.MAX_INCLUDE_DEPTH + 1), "deeper than the limit of 16"),
     "deep models": (lambda folder: chain(folder, 16, around=deeply), "deeper than the limit of 32"),
@@ -178,7 +179,7 @@ TOO_MUCH = {
     "many elements": (lambda folder: chain(folder, 4, 10, "<gui/>" * 2000), "1,000,000 elements"),
     "much text": (lambda folder: chain(folder, 4, 10, element("gui", "a" * 2**20)), "128 MiB"),
     "many shapes": (lambda folder: chain(folder, 3, 4, link("l", collision("<box/>") * 700)), "11,200 shapes"),
-    "many loops": (lambda folder: chain(folder, 1, 1, link("a") + joint("j", "fixed", "a", "b") * 600), "599 moving"),
+    "many loops": (lambda folder: chain(folder, 1, 1, link("a") + LOOPS), "599 moving"),
     "population": (lambda folder: crowd(folder, "<model_count>1000000000000</model_count>"), "40,000 models"),
     "grid": (
         lambda folder: crowd(folder, "<distribution><type>grid</type><rows>999</rows><cols>999</cols></distribution>"),
