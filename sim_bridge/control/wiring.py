@@ -8,6 +8,7 @@ from sim_bridge.common.limits import MAX_COMMAND
 from sim_bridge.control import cycle
 from sim_bridge.description.interfaces import Component
 from sim_bridge.engine.instance import Instance
+from sim_bridge.formats.urdf.publishing import urdf_of
 from sim_bridge.physics.native import address, table
 from sim_bridge.physics.parts import Part
 from sim_bridge.physics.servo import COMMANDS
@@ -19,7 +20,7 @@ _EFFORT_NAMES = ("effort", "torque", "force")
 
 def hosted_urdf(instance: Instance) -> str:
     """The description with our plugin in each block that the user has not listed to keep."""
-    robot = etree.fromstring(instance.description.text.encode(), etree.XMLParser(resolve_entities=False))
+    robot = urdf_of(instance.description)
     for block in robot.iterfind("{*}ros2_control"):
         if block.get("name") in instance.settings.keep_hardware:
             continue

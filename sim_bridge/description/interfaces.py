@@ -34,3 +34,5 @@ class ControlBlock:
     parameters: dict[str, str]
     """The hardware's."""
     components: tuple[Component, ...]
+    hardware: str = ""
+    """The name of its plugin."""

@@ -10,11 +10,22 @@ from sim_bridge.formats.gazebo.bridge_file import BridgeEntry
 from sim_bridge.plugin import Device
 from sim_bridge.plugin.mount import RobotContext
 
+_STOCK_HARDWARE = ("", "GazeboSimSystem", "IgnitionSystem", "GazeboSystem")
+
 
 def as_in_gazebo(settings: RobotSettings) -> RobotSettings:
     """Gazebo has no namespace for a model, and leaves the starting of controllers to spawners."""
     changes = {"namespace": "", "frame_prefix": "", "publish_tf": False, "complete_odometry": False}
     return settings.model_copy(update=changes | {"start_controllers": settings.start_controllers or ()})
+
+
+def note_own_hardware(robot: RobotContext) -> None:
+    """In Gazebo, a user's own hardware plugin would stand between the controllers and the joints."""
+    description = robot.description
+    for block in description.control if description.manager.files else ():
+        if block.hardware.rpartition("/")[2] not in _STOCK_HARDWARE and block.name not in robot.settings.keep_hardware:
+            text = f"the hardware plugin {block.hardware} is not simulated: commands go straight to the joints."
+            robot.notes.add("not_simulated", description.place, text)
 
 
 class LiveBridging(Bridging):

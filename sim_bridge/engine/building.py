@@ -11,7 +11,7 @@ from sim_bridge.common.errors import NameTakenError
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.settings import RunSettings
 from sim_bridge.description.robot import Description
-from sim_bridge.engine.as_gazebo import as_in_gazebo
+from sim_bridge.engine.as_gazebo import as_in_gazebo, note_own_hardware
 from sim_bridge.engine.bridging import note_unmatched
 from sim_bridge.engine.catalog import CATALOG
 from sim_bridge.engine.instance import Instance, is_object
@@ -65,6 +65,8 @@ def build_instances(
             is_resident=request.is_resident,
             as_gazebo=run.as_gazebo,
         )
+        if run.as_gazebo:
+            note_own_hardware(context)
         instance = Instance(request, context, blueprint, servos)
         _yield_shared_topics(instance, taken)
         built.append(instance)

@@ -36,7 +36,8 @@ def read_blocks(robot: Element, joints: Mapping[str, Joint], notes: Notes) -> li
                 text = f"joint '{component.name}' is {joints[component.name].type}, so its commands have no effect."
                 notes.add("not_simulated", element.place, text)
             components.append(component)
-        blocks.append(ControlBlock(block.get("name"), _parameters(block, "hardware/param"), tuple(components)))
+        parameters, hardware = _parameters(block, "hardware/param"), block.text_of("hardware/plugin")
+        blocks.append(ControlBlock(block.get("name"), parameters, tuple(components), hardware))
     return blocks
 
 
@@ -78,6 +79,16 @@ def add_block(
 def without_added_blocks(text: str) -> str:
     """A description's text, before `add_block`."""
     return re.sub(f'<ros2_control name="{ADDED_BLOCK}".*?</ros2_control>', "", text)
+
+
+def with_blocks_of(text: str, other: Element) -> str:
+    """A description's text, in either format, with the blocks of another description."""
+    top = etree.fromstring(without_added_blocks(text).encode(), etree.XMLParser(resolve_entities=False))
+    blocks = [*other.all("ros2_control"), *other.all("model/ros2_control")]
+    if not blocks:
+        raise other.place.error("it has no <ros2_control>, nor has the model, whose ros2_control plugin needs one.")
+    next(top.iterfind("{*}model"), top).extend(block.node for block in blocks)
+    return etree.tostring(top, encoding="unicode")
 
 
 def _parameters(element: Element, path: str = "param") -> dict[str, str]:

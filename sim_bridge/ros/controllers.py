@@ -40,6 +40,8 @@ def has_controllers(instance: Instance) -> bool:
     if settings.controllers and not instance.description.control:
         raise instance.description.place.error("it has no <ros2_control> for controllers to use. 'actuate' adds one.")
     own_files = _own_files(instance)
+    if (files := instance.description.manager.files) and not instance.description.control:
+        log.warning("%s: these controllers do not run: '%s' has no <ros2_control>.", files[0], instance.name)
     if own_files and missing:
         log.warning("%s: these controllers do not run: %s.", own_files[0], advice)
     if settings.start_controllers and not (settings.controllers or drive or own_files):

@@ -9,6 +9,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
 from rclpy.qos_overriding_options import QoSOverridingOptions
 
+from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.topics import Qos, Topic, check_length
 from sim_bridge.physics import schedule
 from sim_bridge.ros.conversions import ConvertingPublisher, converting_callback
@@ -69,6 +70,7 @@ class Endpoints:
         # Each default event handler would add to the cost of every look for callbacks.
         events = PublisherEventCallbacks(use_default_callbacks=False)
         options = {"qos_overriding_options": self._overriding(), "event_callbacks": events}
+        self._check_type(name, kind)
         self._publishers.append(self.node.create_publisher(kind, name, qos, **options))
         return self._publishers[-1]
 
@@ -90,6 +92,7 @@ class Endpoints:
     ) -> None:
         profile = _profile(qos or Qos(), _COMMAND_DEPTH)
         options = {"qos_overriding_options": self._overriding(), "raw": raw}
+        self._check_type(name, kind)
         self._subscriptions.append(self.node.create_subscription(kind, name, callback, profile, **options))
 
     def subscribe_to(self, topic: Topic, callback: Callable[[Any], None]) -> None:
@@ -108,6 +111,16 @@ class Endpoints:
         while self._subscriptions:
             self.node.destroy_subscription(self._subscriptions.pop())
         self.periodics[:] = [each for each in self.periodics if each not in self._own_periodics]
+
+    def _check_type(self, name: str, kind: Any) -> None:
+        """DDS allows a node one type on each topic."""
+        resolved = self.node.resolve_topic_name(name)
+        for other in (*self.node.publishers, *self.node.subscriptions):
+            if other.msg_type is not kind and other.topic_name == resolved:
+                raise SimBridgeError(
+                    f"{resolved} cannot carry {kind.__name__}: it already carries {other.msg_type.__name__}. "
+                    "Give one of them another name."
+                )
 
     def _overriding(self) -> QoSOverridingOptions | None:
         """Only where the user has overrides: each topic's parameters would outlive it, being read-only."""

@@ -11,7 +11,9 @@ from sim_bridge.common.packages import resource_paths
 from sim_bridge.formats.gazebo.bridge_file import MOST_QUEUED, BridgeEntry
 
 
-def _with_sane_queues(entry: BridgeEntry) -> BridgeEntry:
+def _checked(entry: BridgeEntry) -> BridgeEntry:
+    if not entry.ros_name.startswith("/"):
+        raise ValueError("a ROS name is not absolute")
     if not all(0 <= (qos.depth or 0) <= MOST_QUEUED for qos in entry.qos.values()):
         raise ValueError(f"a queue holds from 0 to {MOST_QUEUED} messages")
     return entry
@@ -23,6 +25,8 @@ class Spawn(BaseModel):
     kind: Literal["spawn"] = "spawn"
     source: str
     text: str | None = None
+    robot_description: str | None = None
+    """For a model with gz_ros2_control and no `<ros2_control>`: the description that has those blocks."""
     world: str = ""
     name: str = ""
     allow_renaming: bool = False
@@ -37,10 +41,10 @@ class Remove(BaseModel):
 
 
 class Connect(BaseModel):
-    """It holds until it is withdrawn. The entries' ROS names are absolute."""
+    """It holds until it is withdrawn."""
 
     kind: Literal["connect"] = "connect"
-    entries: list[Annotated[BridgeEntry, AfterValidator(_with_sane_queues)]]
+    entries: list[Annotated[BridgeEntry, AfterValidator(_checked)]]
 
 
 class Show(BaseModel):
@@ -62,8 +66,11 @@ class Order(BaseModel):
 
 
 class Answer(BaseModel):
-    """`ended` comes after `done`, for an order that has held until then."""
+    """`ended` comes after `done`, for an order that has held until then.
+
+    With `needs_description`, `text` is the topic of the `robot_description` that a `Spawn` lacks.
+    """
 
     id: str
-    outcome: Literal["done", "refused", "ended"]
+    outcome: Literal["done", "refused", "needs_description", "ended"]
     text: str = ""

@@ -4,24 +4,17 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from sim_bridge.common.errors import SimBridgeError
-from sim_bridge.common.files import Place
 from sim_bridge.common.notes import Note, Notes, log
-from sim_bridge.common.packages import Packages
-from sim_bridge.common.settings import RobotSettings
-from sim_bridge.common.validation import Raw
 from sim_bridge.engine.as_gazebo import LiveBridging
 from sim_bridge.engine.bridging import note_unmatched
-from sim_bridge.engine.building import read_request
 from sim_bridge.engine.core import Engine
+from sim_bridge.engine.creating import DescriptionNeededError, spawn_request
 from sim_bridge.engine.warming import warm_up
 from sim_bridge.formats.ros_gz.orders import Answer, Connect, Order, Remove, Show, Spawn
-from sim_bridge.formats.source import Request
 from sim_bridge.ros.player import Player
 from sim_bridge.ros.stand_in.channel import Desk
 
@@ -67,6 +60,8 @@ class Server:
         self._folders |= dict.fromkeys(order.resource_paths)
         try:
             text = self._carry_out(order)
+        except DescriptionNeededError as error:
+            self._desk.answer(Answer(id=order.id, outcome="needs_description", text=error.topic))
         except SimBridgeError as error:
             self._desk.answer(Answer(id=order.id, outcome="refused", text=str(error)))
         else:
@@ -82,8 +77,7 @@ class Server:
                 self._bridge.delete(task.name)
                 return f"Removed '{task.name}'."
             case Connect() as task:
-                self._bridges[order.id] = task
-                self._bridge.changed()
+                self._connect(task, order)
                 return f"sim_bridge serves these topics itself: {', '.join(each.ros_name for each in task.entries)}."
             case Show():
                 self._open_window(order.id)
@@ -101,36 +95,31 @@ class Server:
 
     def _spawn(self, task: Spawn, order: Order) -> str:
         self._check_world(task.world)
-        run = self._engine.run
-        folders = tuple(dict.fromkeys((*order.resource_paths, *self._folders, *run.package_paths)))
-        source = task.source
-        if task.text is None:
-            source = str(Packages(order.folder, folders).resolve_model(source))
-        raw = Raw.at(Place("create"), {"description": source, "xyz": task.xyz, "rpy": task.rpy})
-        settings = raw.check(RobotSettings).model_copy(update={"package_paths": folders})
-        request = Request(settings, raw.locate, task.text, order.folder, allow_xacro=run.allow_xacro)
-        description, notes = read_request(request)
-        name = wanted = task.name or description.name
-        if task.allow_renaming and wanted in self._engine.instances:
-            numbered = (f"{wanted}_{number}" for number in count())
-            name = next(each for each in numbered if each not in self._engine.instances)
-        named = replace(request, settings=settings.model_copy(update={"name": name}), loaded=(description, notes))
-        self._bridge.spawn([named])
+        request = spawn_request(task, order.folder, (*order.resource_paths, *self._folders), self._engine)
+        (instance,) = self._bridge.spawn([request])
         warm_up(self._engine)
         self._bridge.changed()
-        log.info("Created '%s'.", name)
-        return name
+        log.info("Created '%s'.", instance.name)
+        return instance.name
+
+    def _connect(self, task: Connect, order: Order) -> None:
+        self._bridges[order.id] = task
+        try:
+            self._bridge.changed()
+        except SimBridgeError:
+            del self._bridges[order.id]
+            self._bridge.changed()
+            raise
 
     def _follow_bridges(self) -> None:
         """For robots that came in any way, such as with a snapshot."""
         entries = [entry for task in self._bridges.values() for entry in task.entries]
         for instance, robot in self._bridge.robots.items():
             assert isinstance(instance.bridging, LiveBridging)
+            known = instance.notes.all()
             for device in instance.bridging.follow(entries):
-                try:
-                    robot.connect(device)
-                except SimBridgeError as error:
-                    log.error("%s", error)
+                robot.connect(device)
+            self._warn(instance.notes.all()[len(known) :])
             robot.publish_changes()
         self._bridge.tend(is_paused=False)
         self._warn_at = time.monotonic() + _SETTLING_S
@@ -141,7 +130,10 @@ class Server:
         self._warn_at = math.inf
         notes = Notes()
         note_unmatched([each.bridging for each in self._engine.instances.values()], notes)
-        for note in notes.all():
+        self._warn(notes.all())
+
+    def _warn(self, notes: list[Note]) -> None:
+        for note in notes:
             if note not in self._warned:
                 self._warned.add(note)
                 log.warning("%s", note)

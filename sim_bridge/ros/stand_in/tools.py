@@ -15,6 +15,9 @@ from sim_bridge.ros.convert import parameter_values
 from sim_bridge.ros.stand_in.channel import Errand
 from sim_bridge.ros.startup import await_description, start_node
 
+_PATIENCE_S = 60.0
+"""For a simulator to start. It is there long before its world is loaded."""
+
 
 class _Tool:
     def __init__(self, name: str, arguments: Sequence[str], stack: ExitStack) -> None:
@@ -34,11 +37,16 @@ class _Tool:
         return await_description(self.node, self._executor, topic)
 
     def once(self, task: Task) -> None:
-        """Raises SimBridgeError if it is refused."""
-        answer = Errand(self.node, self._executor, task).next_answer()
-        if answer.outcome == "refused":
-            raise SimBridgeError(answer.text)
-        log.info("%s", answer.text)
+        """Raises SimBridgeError if it is refused, or if no simulator comes."""
+        errand = Errand(self.node, self._executor, task)
+        try:
+            answer = errand.next_answer(_PATIENCE_S)
+        finally:
+            errand.withdraw()
+        if answer.outcome == "needs_description":
+            self.once(task.model_copy(update={"robot_description": self.fetch(answer.text)}))
+        else:
+            _tell(answer)
 
     def standing(self, task: Task) -> Iterator[Answer]:
         """The answers, of every server that starts, until the order has ended. The tool's end withdraws it."""
@@ -46,6 +54,12 @@ class _Tool:
         self._stack.callback(errand.withdraw)
         while (answer := errand.next_answer()).outcome != "ended":
             yield answer
+
+
+def _tell(answer: Answer) -> None:
+    if answer.outcome == "refused":
+        raise SimBridgeError(answer.text)
+    log.info("%s", answer.text)
 
 
 @contextmanager
@@ -75,14 +89,12 @@ def image_bridge(arguments: Sequence[str]) -> None:
 
 def _bridge(name: str, arguments: Sequence[str], read: Callable[[Sequence[str], BridgeNode, Notes], Connect]) -> None:
     with _started(name, arguments) as tool:
-        node, notes = (
-            BridgeNode(tool.node.get_name(), tool.node.get_namespace(), tool.parameters, tool.resolve),
-            Notes(),
-        )
+        node = BridgeNode(tool.node.get_name(), tool.node.get_namespace(), tool.parameters, tool.resolve)
+        notes = Notes()
         task = read(tool.words, node, notes)
         notes.log()
         for answer in tool.standing(task):
-            log.info("%s", answer.text)
+            _tell(answer)
 
 
 def window() -> None:

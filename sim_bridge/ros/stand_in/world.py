@@ -59,6 +59,8 @@ def _await_world(run: RunSettings, desk: Desk, scratch: Path) -> tuple[RunSettin
             found = run.model_copy(update={"world": world_file, "package_paths": (*run.package_paths, *folders)})
             return found, read_world(found, allow_xacro=run.allow_xacro or not folders)
         except SimBridgeError as error:
+            if os.isatty(0):  # typed by hand, so nothing is about to provide it
+                raise
             is_missing = isinstance(error, MissingAssetError)
             patience_s = _PATIENCE_IF_MISSING_S if is_missing else _PATIENCE_IF_BROKEN_S
             if is_missing:

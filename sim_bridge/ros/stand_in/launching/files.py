@@ -15,7 +15,7 @@ _GZ_SIM = {"gz_args": "", "gz_version": "8", "ign_args": "", "ign_version": "", 
 _GZ_SIM |= {"debug_env": "false", "on_exit_shutdown": "false"}
 
 
-def gz_sim(command: str = "gz") -> LaunchDescription:
+def gz_sim() -> LaunchDescription:
     """The process starts after the rest of the launch file has been read, with the resource paths of then as well."""
 
     def prepare(context: LaunchContext) -> list[Action]:
@@ -25,7 +25,7 @@ def gz_sim(command: str = "gz") -> LaunchDescription:
         def start(later: LaunchContext) -> list[Action]:
             paths = (each.get(_RESOURCE_PATH) for each in (environment, later.environment))
             process = ExecuteProcess(
-                cmd=["exec", command, "sim", given["gz_args"] or given["ign_args"]],
+                cmd=["exec gz sim", given["gz_args"] or given["ign_args"]],
                 shell=True,
                 name="gazebo",
                 output="screen",
