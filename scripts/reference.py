@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 
 os.environ["SIM_BRIDGE_DOCUMENTING"] = "1"
 
-from sim_bridge.common.settings import JointSettings, RobotSettings, RunInputs, RunSettings
+from sim_bridge.common.settings import JointSettings, LockstepRule, RobotSettings, RunInputs, RunSettings
 from sim_bridge.common.validation import Settings, nested_settings
 from sim_bridge.devices.lidar.profile import LidarProfile
 from sim_bridge.engine.catalog import built_in
@@ -21,7 +21,7 @@ from sim_bridge.plugin import Commanded, Sensor, SensorSettings
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _NOTICE = "<!-- Written by scripts/reference.py from the declarations in the code. Edit those, then run it. -->"
-_OWN_SECTION = (LidarProfile, RobotSettings, JointSettings)
+_OWN_SECTION = (LidarProfile, RobotSettings, JointSettings, LockstepRule)
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 _NO_REAL_BOUND = 1e15
 _FORMATS = {"path": "path", "uri-reference": "path or URI"}
@@ -152,7 +152,7 @@ def pages() -> dict[str, str]:
     tags.append(section("Lidar profile", LidarProfile))
     tags += plugin_sections()
     groups: dict[str, type[Settings]] = {"Run": RunSettings, "Robot": RobotSettings, "Joint": JointSettings}
-    groups["Choosing what to run"] = RunInputs
+    groups |= {"Lockstep rule": LockstepRule, "Choosing what to run": RunInputs}
     settings = [section(title, model, is_xml=False) for title, model in groups.items()]
     return {
         "tags.md": "\n\n".join([_NOTICE, "# Device tags", _TAGS_INTRODUCTION, *tags]) + "\n",

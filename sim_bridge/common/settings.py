@@ -8,12 +8,23 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 from pydantic.fields import FieldInfo
 
 from sim_bridge.common.limits import MAX_DISTANCE_M
 from sim_bridge.common.packages import Packages
-from sim_bridge.common.validation import NonNegative, Number, Positive, Raw, Settings, Vector, as_list, counted
+from sim_bridge.common.topics import checked_name
+from sim_bridge.common.validation import (
+    NonNegative,
+    Number,
+    Positive,
+    Raw,
+    SettingError,
+    Settings,
+    Vector,
+    as_list,
+    counted,
+)
 from sim_bridge.common.yaml_file import read_yaml
 
 Interface = Literal["position", "velocity", "effort"]
@@ -36,6 +47,7 @@ Location = Annotated[str, _PATH_AS_TEXT, WithJsonSchema({"type": "string", "form
 """A path or a URI. Like a `Path`, it is relative to the config file that has it."""
 Folders = Annotated[tuple[Path, ...], _ONE_OR_MORE]
 XacroArguments = dict[str, Annotated[str, _PATH_AS_TEXT, _AS_XACRO_TEXT]]
+_Topic = Annotated[str, AfterValidator(checked_name)]
 
 
 class Placement(Settings):
@@ -131,6 +143,29 @@ class RobotSettings(Settings):
     """What draws this robot's images. By default the run's."""
 
 
+class LockstepRule(Settings):
+    """Time stands after each message on one topic, until a client answers on another."""
+
+    after: _Topic
+    """A topic that the simulation publishes, by its full name. Time stands after each of its messages."""
+    wait_for: _Topic
+    """The topic on which the client answers each of them once. The answer acts on the next step."""
+    timeout: Positive = 5.0
+    """Wall seconds after which time goes on without the answer, with a warning."""
+
+    @model_validator(mode="after")
+    def _two_topics(self) -> "LockstepRule":
+        if self.after == self.wait_for:
+            raise SettingError("wait_for", f"{self.after} cannot be its own answer")
+        return self
+
+
+def _each_once(rules: tuple[LockstepRule, ...]) -> tuple[LockstepRule, ...]:
+    if len({(rule.after, rule.wait_for) for rule in rules}) < len(rules):
+        raise ValueError("two rules have the same topics")
+    return rules
+
+
 class RunSettings(Settings):
     """A whole run."""
 
@@ -158,6 +193,8 @@ class RunSettings(Settings):
     """Simulated seconds after which the run ends."""
     paused: bool = False
     """Whether to start paused."""
+    lockstep: Annotated[tuple[LockstepRule, ...], _LISTED, AfterValidator(_each_once)] = ()
+    """Rules such as `[{after: /scan, wait_for: /cmd_vel, timeout: 5.0}]`, by which time waits for a ROS client."""
     viewer: bool = False
     """Whether to open MuJoCo's viewer."""
     as_gazebo: bool = False

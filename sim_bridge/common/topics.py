@@ -71,6 +71,14 @@ def beside(name: str, sibling: str) -> str:
     return join(name.rpartition("/")[0], sibling)
 
 
+def checked_name(name: str) -> str:
+    """With a leading slash. Raises ValueError for a name that ROS would refuse."""
+    absolute = "/" + name.removeprefix("/")
+    if absolute == "/" or absolute != join(absolute) or len(absolute) > LONGEST_TOPIC:
+        raise ValueError("it should be a topic's full name, such as /robot1/scan")
+    return absolute
+
+
 def check_length(topic: Topic) -> None:
     """Refuses a name that ROS would."""
     if len(topic.name) > LONGEST_TOPIC:

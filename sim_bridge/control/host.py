@@ -20,6 +20,8 @@ _SIGNATURES = {
     "error": (c_char_p, ()),
     "idle": (c_int, (c_void_p,)),
     "restart": (c_int, (c_void_p, c_int64)),
+    "divert": (c_int, (c_void_p, c_char_p)),
+    "deliver": (c_int, (c_void_p, c_char_p, c_char_p, c_int64)),
     "destroy": (None, (c_void_p,)),
 }
 
@@ -36,7 +38,8 @@ def _library() -> ctypes.CDLL:
     except OSError as error:
         raise SimBridgeError(f"sim_bridge_control cannot be loaded: {error}. Build it again with colcon.") from None
     for name, signature in _SIGNATURES.items():
-        function = getattr(library, f"sim_bridge_host_{name}")
+        if not (function := getattr(library, f"sim_bridge_host_{name}", None)):
+            raise SimBridgeError("sim_bridge_control is older than sim_bridge. Build it again with colcon.")
         function.restype, function.argtypes = signature
     return library
 
@@ -83,6 +86,19 @@ class Host(Wiring):
         if self._library.sim_bridge_host_restart(self._host, time_ns):
             raise self._failure()
         self.scatter()
+
+    def divert(self, topic: str) -> None:
+        """From now on, the controllers get this topic's messages through `deliver` alone."""
+        if self._library.sim_bridge_host_divert(self._host, topic.encode()):
+            raise self._failure()
+
+    def deliver(self, topic: str, serialized: bytes) -> None:
+        """Returns once each controller that subscribes to the topic has taken the message."""
+        if self._library.sim_bridge_host_deliver(self._host, topic.encode(), serialized, len(serialized)):
+            raise SimBridgeError(
+                f"A controller of '{self._instance.name}' cannot take a message on {topic}. "
+                f"Is its type the controller's? {self._cause()}"
+            )
 
     def check(self) -> None:
         """Reports a cycle that failed. Raises SimBridgeError if the manager itself did."""

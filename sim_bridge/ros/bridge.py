@@ -30,6 +30,8 @@ class Bridge:
         self.robots: dict[Instance, RobotTopics] = {}
         self.on_change: list[Callable[[], None]] = []
         """Called after robots have come or gone, or bodies or time have jumped."""
+        self.on_restart: list[Callable[[], None]] = []
+        """Called when a reset or a snapshot has replaced the state, before anything is published of it."""
         self.physics_s = 0.0
         """Wall time spent in physics and controllers."""
         self._workers = ThreadPoolExecutor(len(os.sched_getaffinity(0)), "sensors")
@@ -121,6 +123,8 @@ class Bridge:
         """Call it at the start, and after any change to the engine other than a step or a command."""
         engine = self.engine
         engine.refresh()
+        for callback in self.on_restart if restart else ():
+            callback()
         for gone in [each for each in self.robots if engine.instances.get(each.name) is not each]:
             self.robots.pop(gone).close()
         for instance in engine.instances.values():

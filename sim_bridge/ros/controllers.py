@@ -7,6 +7,7 @@ from pathlib import Path
 
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
+from rclpy.serialization import serialize_message
 
 from sim_bridge.common import topics
 from sim_bridge.common.errors import SimBridgeError, suggest
@@ -93,7 +94,7 @@ class Controllers:
             self._relay(drive, endpoints)
         rules = [*instance.description.manager.remappings, *(f"{old}:={new}" for old, new in remaps.items())]
         arguments = [*parameters.arguments, *(word for rule in rules for word in ("-r", rule))]
-        instance.host = self._host = Host(instance, arguments, period_ns, engine.time_ns)
+        instance.host = self.host = Host(instance, arguments, period_ns, engine.time_ns)
         stack.callback(self._close)
         engine.list_parts()
         self._activation = Activation(
@@ -103,23 +104,23 @@ class Controllers:
 
     def tend(self, *, is_paused: bool) -> bool:
         """Reports failures. Returns whether controllers are still being started."""
-        self._host.check()
+        self.host.check()
         if is_paused:
-            self._host.idle()
+            self.host.idle()
         return self._activation.poll()
 
     def stand_in_the_way(self, joints: Sequence[str]) -> bool:
         """Whether they hold one of these joints, or are still starting and may."""
-        return self._activation.poll() or any(map(self._host.claims, joints))
+        return self._activation.poll() or any(map(self.host.claims, joints))
 
     def restart(self) -> None:
         self._is_steered = False
-        self._host.restart(self._engine.time_ns)
+        self.host.restart(self._engine.time_ns)
 
     def _close(self) -> None:
         self._instance.host = None
         self._engine.list_parts()
-        self._host.close()
+        self.host.close()
 
     def _period_ns(self, parameters: ControllerParameters) -> int:
         """As in Gazebo, the rate of a description's own file gives way to the world's timestep."""
@@ -151,18 +152,24 @@ class Controllers:
     def _relay(self, drive: diff_drive.Translation, endpoints: Endpoints) -> None:
         """Stamps plain Twist commands, and repeats the odometry under the name that Nav2 expects."""
         namespace = self._instance.namespace
-        stamped = endpoints.publisher(
-            topics.join(self._instance.manager_namespace, diff_drive.CONTROLLER, "cmd_vel"), TwistStamped
-        )
+        topic = topics.join(self._instance.manager_namespace, diff_drive.CONTROLLER, "cmd_vel")
+        stamped = endpoints.publisher(topic, TwistStamped)
+
+        def send(command: TwistStamped) -> None:
+            """Over DDS, it would reach the controller at a step that depends on wall time."""
+            if self._engine.run.lockstep:
+                self.host.deliver(topic, serialize_message(command))
+            else:
+                stamped.publish(command)
 
         def forward(twist: Twist) -> None:
             self._is_steered = True
-            stamped.publish(TwistStamped(header=header(self._engine.time_ns, ""), twist=twist))
+            send(TwistStamped(header=header(self._engine.time_ns, ""), twist=twist))
 
         def stand_still(time_ns: int) -> None:
             """The controller publishes no odometry before its first command."""
             if not self._is_steered:
-                stamped.publish(TwistStamped(header=header(time_ns, "")))
+                send(TwistStamped(header=header(time_ns, "")))
 
         endpoints.subscribe(drive.command_topic, Twist, forward)
         endpoints.every(stamped, _STANDSTILL_RATE_HZ, stand_still)

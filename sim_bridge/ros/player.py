@@ -15,6 +15,7 @@ from sim_bridge.common.settings import RunSettings
 from sim_bridge.ros import convert
 from sim_bridge.ros.bridge import Bridge
 from sim_bridge.ros.endpoints import Endpoints
+from sim_bridge.ros.lockstep.gate import Gate
 from sim_bridge.ros.pacing import Pacer
 from sim_bridge.ros.stencil import Stencil
 
@@ -34,6 +35,7 @@ class Burst:
 
     remaining: int
     after_each: Callable[[], None] | None = None
+    is_cancelled: Callable[[], bool] = bool
     ended: Future = field(default_factory=Future)
 
 
@@ -44,6 +46,7 @@ class Player:
         self.bridge, self._engine, self._executor = bridge, bridge.engine, executor
         self.pacer = Pacer(run.real_time_factor)
         self.is_paused, self._is_ending = run.paused, False
+        self.gate = Gate(bridge, run.lockstep) if run.lockstep else None
         self.trouble = ""
         """Why it paused by itself."""
         self.chores: list[Callable[[], None]] = []
@@ -87,17 +90,30 @@ class Player:
             now = time.perf_counter()
             if now >= self._tend_at:
                 self._tend(is_still=is_still)
-            if is_still and now >= self._clock_at + _PAUSED_CLOCK_EVERY_S:
+            is_held = self.gate and self.gate.is_shut
+            if (is_still or is_held) and now >= self._clock_at + _PAUSED_CLOCK_EVERY_S:
                 self._publish_clock()
-            if is_still or now >= self._listen_at:
+            if is_still or (now >= self._listen_at and not is_held):
                 self._listen(max(self._tend_at - now, 0.0) if is_still else 0.0)
-            elif self._burst and not self._burst.remaining:
+            elif self._burst and (not self._burst.remaining or self._burst.is_cancelled()):
                 self._end_burst("")
+            elif self.gate and is_held:
+                self._stand(self.gate)
             else:
                 self._move()
         if not self._is_ending:
             self._publish_clock()
             self.bridge.flush()
+
+    def _stand(self, gate: Gate) -> None:
+        """Serves what comes in while time waits for a client."""
+        start = time.perf_counter()
+        awaited = [each for each in gate.answers if each.ledger.open]
+        self._listen(max(self._tend_at - start, 0.0))
+        for answers in awaited:
+            answers.waited(start)
+        if gate.is_unready:
+            self.pacer.restart(self._engine.time_ns)
 
     def _move(self) -> None:
         engine, burst, pacer = self._engine, self._burst, self.pacer
@@ -106,7 +122,8 @@ class Player:
             time.sleep(min(wait_s, _LISTEN_EVERY_S))
             if wait_s > _LISTEN_EVERY_S:
                 return
-        most = 1 if pacer.factor or (burst and burst.after_each) else self._stride
+        is_singly = pacer.factor or (burst and burst.after_each) or (self.gate and self.gate.asks_with_clock)
+        most = 1 if is_singly else self._stride
         try:
             was_woken = self.bridge.advance(int(min(most, self._steps_left, burst.remaining if burst else most)))
         except PhysicsError as error:
@@ -121,8 +138,8 @@ class Player:
         steps = (time_ns - before_ns) // engine.step_ns
         self._steps_left -= steps
         self._stride = int(steps * _CLOCK_EVERY_S / (end - start)) + 1
-        if pacer.factor or end >= self._clock_at:
-            self._publish_clock()
+        if pacer.factor or self.gate or end >= self._clock_at:
+            self._publish_clock(is_new=True)
         self.bridge.publish(time_ns, was_woken=was_woken)
         if burst:
             burst.remaining -= steps
@@ -143,7 +160,10 @@ class Player:
         self._listen_at = time.perf_counter() + (_LISTEN_EVERY_S if self.pacer.factor else _LISTEN_FLAT_OUT_S)
 
     def _tend(self, *, is_still: bool) -> None:
-        is_busy = self.bridge.tend(is_paused=is_still)
+        gate = self.gate
+        is_busy = self.bridge.tend(is_paused=is_still or bool(gate and gate.is_unready))
+        if gate:
+            gate.tend(is_paused=is_still, is_busy=is_busy)
         for chore in self.chores:
             chore()
         self._tend_at = time.perf_counter() + (_LISTEN_EVERY_S if is_busy else _TEND_EVERY_S)
@@ -161,6 +181,8 @@ class Player:
             self._burst.ended.set_result(problem)
             self._burst = None
 
-    def _publish_clock(self) -> None:
-        self._clock.publish(self._clock_stencil.fill(self._engine.time_ns))
+    def _publish_clock(self, *, is_new: bool = False) -> None:
+        """A client that answers each message of the clock gets each time once."""
+        if is_new or not (self.gate and self.gate.asks_with_clock):
+            self._clock.publish(self._clock_stencil.fill(self._engine.time_ns))
         self._clock_at = time.perf_counter() + _CLOCK_EVERY_S

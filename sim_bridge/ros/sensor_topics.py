@@ -29,6 +29,8 @@ class SensorTopics:
             for key, topic in sensor.topics.items()
             if role_of(key) in sensor._sample_outlets
         ]
+        self.is_awaited = False
+        """Whether time stands after its messages. Then even heavy ones are computed on the spot."""
         self._wanted: _Outlets = []
         self._number = sensor._schedule["number"]
         self._published = 0
@@ -50,7 +52,7 @@ class SensorTopics:
         self._published = sample.number
         self.samples += 1
         measurement, start = Measurement(self.sensor, sample), time.perf_counter()
-        if not self.sensor.is_heavy:
+        if self.is_awaited or not self.sensor.is_heavy:
             try:
                 for publisher, encode in self._wanted:
                     publisher.publish(encode(measurement))

@@ -3,6 +3,9 @@
 
 #include <exception>
 #include <functional>
+#include <mutex>
+#include <set>
+#include <string>
 #include <thread>
 #include <utility>
 
@@ -24,6 +27,15 @@ class Executor : public rclcpp::executors::SingleThreadedExecutor {
     group_ = std::move(group);
     serve_ = std::move(serve);
   }
+
+  // Messages that arrive on this topic are dropped from now on.
+  void drop(const std::string& topic) {
+    const auto lock = between_callbacks();
+    dropped_.insert(topic);
+  }
+
+  // No callback runs while the result exists.
+  std::unique_lock<std::mutex> between_callbacks() { return std::unique_lock(busy_); }
 
   void start() {
     spinning = true;
@@ -58,7 +70,12 @@ class Executor : public rclcpp::executors::SingleThreadedExecutor {
     if (!get_next_executable(work)) {
       return;
     }
-    if (work.service && work.callback_group == group_.lock()) {
+    const auto lock = between_callbacks();
+    if (work.subscription && dropped_.count(work.subscription->get_topic_name()) != 0) {
+      rclcpp::SerializedMessage message;
+      rclcpp::MessageInfo info;
+      work.subscription->take_serialized(message, info);
+    } else if (work.service && work.callback_group == group_.lock()) {
       // The rest of what is ready may belong to a controller that this service unloads.
       wait_result_.reset();
       serve_(*work.service);
@@ -69,6 +86,8 @@ class Executor : public rclcpp::executors::SingleThreadedExecutor {
 
   rclcpp::CallbackGroup::WeakPtr group_;
   Serve serve_;
+  std::mutex busy_;
+  std::set<std::string> dropped_;
   std::thread thread_;
 };
 

@@ -19,6 +19,7 @@
 #include "rcpputils/scope_exit.hpp"
 #include "rcutils/logging.h"
 
+#include "delivery.hpp"
 #include "executor.hpp"
 #include "manager.hpp"
 #include "sim_system.hpp"
@@ -189,6 +190,15 @@ class Host {
     manager_->switch_now(active, {});
   }
 
+  void divert(const std::string& topic) { executor_->drop(topic); }
+
+  void deliver(const std::string& topic, std::string_view bytes) {
+    const auto lock = executor_->between_callbacks();
+    for (const auto& controller : manager_->get_loaded_controllers()) {
+      deliver_to(*controller.c->get_node(), topic, bytes);
+    }
+  }
+
   void stop_callbacks() { executor_->stop(); }
   void shut_down() { manager_->shut_down(); }
 
@@ -293,6 +303,24 @@ int sim_bridge_host_idle(void* host) {
 int sim_bridge_host_restart(void* host, int64_t time_ns) {
   return guarded(-1, [&] {
     host_of(host).restart(time_ns);
+    return 0;
+  });
+}
+
+int sim_bridge_host_divert(void* host, const char* topic) {
+  return guarded(-1, [&] {
+    host_of(host).divert(not_null(topic, "topic"));
+    return 0;
+  });
+}
+
+int sim_bridge_host_deliver(void* host, const char* topic, const char* message, int64_t size) {
+  return guarded(-1, [&] {
+    if (size <= 0) {
+      throw std::invalid_argument("the message is empty");
+    }
+    host_of(host).deliver(not_null(topic, "topic"),
+                          {not_null(message, "message"), static_cast<size_t>(size)});
     return 0;
   });
 }

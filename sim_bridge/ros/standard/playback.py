@@ -98,10 +98,9 @@ class PlaybackServices:
             goal.publish_feedback(
                 SimulateSteps.Feedback(completed_steps=goal.request.steps - left, remaining_steps=left)
             )
-            if goal.is_cancel_requested:
-                burst.remaining = 0
 
-        burst, answer = Burst(goal.request.steps, report), SimulateSteps.Result()
+        burst = Burst(goal.request.steps, report, lambda: goal.is_cancel_requested)
+        answer = SimulateSteps.Result()
         await self._take(burst, answer.result)
         if goal.is_cancel_requested:
             answer.result = Result(result=Result.RESULT_OPERATION_FAILED, error_message="The goal was cancelled.")

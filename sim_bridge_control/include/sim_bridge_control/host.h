@@ -68,6 +68,14 @@ int sim_bridge_host_idle(void* host);
 // are loaded. Returns 0 on success, else -1.
 int sim_bridge_host_restart(void* host, int64_t time_ns);
 
+// From now on, what arrives from the middleware on this topic reaches no controller. The name is
+// absolute, and as it is after remapping. Returns 0 on success, else -1.
+int sim_bridge_host_divert(void* host, const char* topic);
+
+// Hands a serialized message to each controller that subscribes to the topic, and returns once
+// they have taken it, so that the next cycle sees it. Returns 0 on success, else -1.
+int sim_bridge_host_deliver(void* host, const char* topic, const char* message, int64_t size);
+
 // Shuts the controllers and the hardware down and frees the host. Accepts NULL. Call it for every
 // host before the process exits.
 void sim_bridge_host_destroy(void* host);

@@ -1,0 +1,1 @@
+"""Time stands after a message until a client has answered it."""
