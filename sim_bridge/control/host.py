@@ -38,10 +38,15 @@ def _library() -> ctypes.CDLL:
     except OSError as error:
         raise SimBridgeError(f"sim_bridge_control cannot be loaded: {error}. Build it again with colcon.") from None
     for name, signature in _SIGNATURES.items():
-        if not (function := getattr(library, f"sim_bridge_host_{name}", None)):
-            raise SimBridgeError("sim_bridge_control is older than sim_bridge. Build it again with colcon.")
-        function.restype, function.argtypes = signature
+        if function := getattr(library, f"sim_bridge_host_{name}", None):
+            function.restype, function.argtypes = signature
     return library
+
+
+def check_delivery() -> None:
+    """Raises SimBridgeError for a build that has no `divert` and `deliver`."""
+    if not hasattr(_library(), "sim_bridge_host_deliver"):
+        raise SimBridgeError("This build of sim_bridge_control is too old for lockstep. Build it again with colcon.")
 
 
 def _strings(texts: Sequence[str]) -> tuple[int, ctypes.Array[c_char_p]]:

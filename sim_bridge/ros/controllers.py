@@ -14,7 +14,7 @@ from sim_bridge.common.errors import SimBridgeError, suggest
 from sim_bridge.common.files import Place
 from sim_bridge.common.notes import log
 from sim_bridge.control import diff_drive, parameter_files, timing
-from sim_bridge.control.host import Host, missing_packages
+from sim_bridge.control.host import Host, check_delivery, missing_packages
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance
 from sim_bridge.ros.controller_parameters import ControllerParameters
@@ -69,6 +69,8 @@ class Controllers:
     def __init__(self, engine: Engine, instance: Instance, endpoints: Endpoints, stack: ExitStack) -> None:
         from sim_bridge.ros.activation import Activation  # it needs ros2_control's interfaces
 
+        if engine.run.lockstep:
+            check_delivery()
         self._engine, self._instance = engine, instance
         settings, namespace = instance.settings, instance.manager_namespace
         plugin = diff_drive.replaceable_drive(instance)
