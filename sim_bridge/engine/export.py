@@ -11,9 +11,10 @@ import numpy as np
 from PIL import Image
 
 from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.files import Place
 from sim_bridge.engine.composition import compose
 from sim_bridge.engine.core import Engine
-from sim_bridge.model.compiler import one_line
+from sim_bridge.model.compiler import compile_spec, one_line
 from sim_bridge.model.names import scoped
 
 
@@ -43,18 +44,18 @@ def export(engine: Engine, folder: Path) -> Path:
         spec.add_key(name="start", qpos=engine.scene.data.qpos, ctrl=controls)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        return _write(spec, folder)
+        return _write(spec, folder, engine.world.place)
     except OSError as error:
         raise SimBridgeError(f"{folder}: cannot be written: {error.strerror}.") from None
     except (ValueError, mujoco.FatalError) as error:
         raise engine.world.place.error(f"MuJoCo cannot write this world as MJCF: {one_line(error)}.") from None
 
 
-def _write(spec: mujoco.MjSpec, folder: Path) -> Path:
+def _write(spec: mujoco.MjSpec, folder: Path, place: Place) -> Path:
     _move_assets_to_files(spec)
     with tempfile.TemporaryDirectory() as scratch:
         archive = Path(scratch, "model.mjz")
-        spec.encode(str(archive), spec.compile())
+        spec.encode(str(archive), compile_spec(spec, place))
         with zipfile.ZipFile(archive) as files:
             files.extractall(folder)
     return folder / "model.xml"

@@ -23,8 +23,8 @@ from sim_bridge.formats.rectangles import cover
 
 _IMAGE_FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
 _OCCUPIED = 100
-_WALL = Material(rgba=(0.8, 0.78, 0.72, 1.0))
-_FLOOR = Material(rgba=(0.42, 0.44, 0.47, 1.0))
+_WALL = Material(rgba=(0.6, 0.57, 0.48, 1.0))
+_FLOOR = Material(rgba=(0.15, 0.16, 0.19, 1.0))
 _SUN = Light("directional", np.array([0.0, 0.0, 10.0]), np.array([-0.48, 0.36, -0.8]), (0.6,) * 3, (0.1,) * 3)
 
 _ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)

@@ -7,8 +7,17 @@ import mujoco
 from sim_bridge.common.files import Place
 from sim_bridge.common.notes import log
 
+_HARMLESS = "Attaching a spec with an empty prefix"
+"""The harm would be a default class with no name, and those that we attach so have one."""
+
+
+def _log_warning(text: str, source: object = None) -> None:
+    if _HARMLESS not in text:
+        log.warning("%sMuJoCo: %s", f"{source}: " if source else "", text)
+
+
 # Without a handler, MuJoCo prints its warnings and appends them to a file in the working folder.
-mujoco.set_mju_user_warning(lambda text: log.warning("MuJoCo: %s", text))
+mujoco.set_mju_user_warning(_log_warning)
 
 
 def one_line(error: Exception) -> str:
@@ -23,5 +32,5 @@ def compile_spec(spec: mujoco.MjSpec, place: Place) -> mujoco.MjModel:
     except (ValueError, mujoco.FatalError) as error:
         raise place.error(f"MuJoCo cannot build this: {one_line(error)}") from None
     for each in raised:
-        log.warning("%s: MuJoCo: %s", place, each.message)
+        _log_warning(str(each.message), place)
     return model

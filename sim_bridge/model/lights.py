@@ -1,8 +1,9 @@
-"""A description's lights and sky, about as bright as in Gazebo Harmonic.
+"""A description's lights, sky and colours, about as bright as in Gazebo Harmonic.
 
 Harmonic adds light up and then encodes it as sRGB. MuJoCo's renderers and ours show the sum itself.
 """
 
+import functools
 import math
 
 import mujoco
@@ -49,6 +50,16 @@ def _attenuation(light: Light) -> tuple[float, float, float]:
 def _as_srgb(light: ArrayLike) -> np.ndarray:
     light = np.asarray(light)
     return np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def colour_as_gazebo(geom: mujoco.MjsGeom) -> None:
+    """Harmonic takes a colour as a share of the light, so it encodes that too. A texture is sRGB already."""
+    geom.rgba = _encoded(*geom.rgba.tolist())
+
+
+@functools.lru_cache(256)
+def _encoded(red: float, green: float, blue: float, alpha: float) -> tuple[float, ...]:
+    return (*_as_srgb((red, green, blue)), alpha)
 
 
 def light_world(spec: mujoco.MjSpec, world: WorldDescription) -> None:

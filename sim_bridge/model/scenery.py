@@ -12,7 +12,7 @@ from sim_bridge.description.world import WorldDescription
 from sim_bridge.model.assets import Assets
 from sim_bridge.model.collisions import Solid, add_collisions
 from sim_bridge.model.contacts import mix_as_gazebo, soften_as_scenery
-from sim_bridge.model.lights import light_world
+from sim_bridge.model.lights import colour_as_gazebo, light_world
 from sim_bridge.model.names import body_name
 from sim_bridge.model.surfaces import mark_surfaces
 from sim_bridge.model.visuals import add_visuals
@@ -48,6 +48,8 @@ def build_scenery(world: WorldDescription, notes: Notes) -> mujoco.MjSpec:
             raise model.place.error(f"there is already a model '{model.name}'. Rename one.") from None
         for link, X_ML in model.links:
             add_visuals(body, X_ML, link, assets, notes, is_still=True)
+        for geom in body.geoms:
+            colour_as_gazebo(geom)
     for solid in solids:
         soften_as_scenery(solid.geom)
         mix_as_gazebo(solid.geom)

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import mujoco
 import numpy as np
 import pytest
 from support.rigs import RPY, XYZ, rotation, run
@@ -13,6 +14,7 @@ from support.urdf import words
 from sim_bridge import Batch, SimBridgeError, Simulation, UnknownEntityError
 from sim_bridge.common.frames import Pose
 from sim_bridge.engine.entities import find_entity, list_entities
+from sim_bridge.engine.export import export
 
 SOLID = '<collision name="c"><geometry><box><size>0.2 0.2 0.2</size></box></geometry></collision>'
 SKEWED = f"<pose>{words(XYZ)} {words(RPY)}</pose>"
@@ -193,3 +195,20 @@ def test_check_lists_the_world_and_what_it_leaves_out(lab):
     (omission,) = facts["world"]["not_simulated"]
     assert "libmoon.so" in omission
     assert omission in subprocess.check_output(command, text=True, timeout=300)
+
+
+def test_a_crowd_of_models_keeps_its_names_its_places_and_its_state_and_is_exported(tmp_path, caplog):
+    names = [f"cube{index}" for index in range(51)]
+    cubes = (
+        f'<model name="{name}"><pose>{x} 0 1 0 0 0</pose><link name="l">{SOLID}</link></model>'
+        for x, name in enumerate(names)
+    )
+    sim = Simulation(write(tmp_path / "w.sdf", f'<sdf version="1.9"><world name="w">{"".join(cubes)}</world></sdf>'))
+    sim.robot("cube50").set_pose((50, 0, 2))
+    exported = mujoco.MjModel.from_xml_path(str(export(sim._engine, tmp_path / "out")))
+    assert [exported.body(index).name for index in range(1, 52)] == [f"{name}/l" for name in names]
+    for gone in (1, 2):  # after the second, too few are left for a crowd
+        sim.delete(names[gone - 1])
+        found = [sim.robot(name).link("l").position for name in names[gone:]]
+        np.testing.assert_allclose(found, [(x, 0, 1 + (x == 50)) for x in range(gone, 51)])
+    assert not caplog.messages

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
 from support.mesh_files import TEXTURED, save_dae, save_picture
-from support.sdf_parts import box, element, mesh, scenery, shape, write_world
+from support.sdf_parts import box, element, mesh, scenery, shape, thing, write_world
 
 from sim_bridge import Simulation
 
@@ -63,7 +63,7 @@ def picture(tmp_path):
 
 
 def albedo(path):
-    return {"diffuse": (1, 1, 1, 1), "pbr": {"metal": {"albedo_map": str(path)}}}
+    return {"diffuse": (1, 1, 1, 1), "pbr": {"metal": {"albedo_map": str(path), "metalness": 0}}}
 
 
 def assert_shows_quarters(image):
@@ -116,6 +116,24 @@ def test_a_lamp_is_about_as_bright_as_in_gazebo(shoot):
     floor = scenery("floor", seen_only({"plane": {"size": (20, 20)}}, material={"diffuse": (1, 1, 1, 1)}))
     image = shoot((0, 0, 4, 0, QUARTER_TURN, 0), lamp.replace("<light", '<light type="point"'), floor)
     assert_allclose(image[20, [20, 24, 30, 38], 0], (229, 194, 153, 141), rtol=0.12)
+
+
+@pytest.mark.parametrize("moves", [False, True])
+@pytest.mark.parametrize(
+    ("material", "in_gazebo"),
+    [
+        ({"diffuse": (0.2, 0.2, 0.2, 1)}, (44, 44, 44)),
+        ({"diffuse": (1, 0.5, 0.05, 1)}, (100, 71, 19)),
+        ({"diffuse": (1, 1, 1, 1), "pbr": {"metal": {"roughness": 0.5}}}, (71, 71, 71)),
+    ],
+)
+def test_a_colour_in_the_shade_is_gazebos(tmp_path, material, in_gazebo, moves):
+    board = (thing if moves else scenery)(
+        "board", seen_only(box(0.1, 9, 9), material=material), pose=(1, 0, 0, 0, 0, 0)
+    )
+    sim = Simulation(write_world(tmp_path, eye((0,) * 6), board, scene={"ambient": (0.4, 0.4, 0.4, 1)}))
+    sim.step(101)
+    assert_allclose(sim.robot("eye").sensor("link").read().pixels[20, 20], in_gazebo, atol=6)
 
 
 def test_a_missing_texture_is_a_warning(tmp_path, caplog):

@@ -32,7 +32,7 @@ _LINK_EXTRAS = {
 }
 _SHAPE_EXTRAS = {"laser_retro": "0"}
 _MAPS = "roughness_map metalness_map specular_map glossiness_map environment_map ambient_occlusion_map normal_map"
-_WORKFLOW = Contents("albedo_map", "roughness metalness glossiness", _always(f"{_MAPS} emissive_map light_map"))
+_WORKFLOW = Contents("albedo_map metalness", "roughness glossiness", _always(f"{_MAPS} emissive_map light_map"))
 _TUNING = "kp kd soft_cfm soft_erp max_vel min_depth"
 _ROUND = Contents("radius length")
 _LIMIT = "stiffness dissipation"

@@ -17,6 +17,8 @@ from sim_bridge.formats.sdf.values import Colour, given
 
 _MAPS = ("material/pbr/metal/albedo_map", "material/pbr/specular/albedo_map", "geometry/heightmap/texture/diffuse")
 _WHITE: Rgba = (1.0, 1.0, 1.0, 1.0)
+_LEAST_MATTE = 0.1
+"""Stands for the reflections of a pure metal, which are not drawn."""
 
 
 class _Colours(Settings):
@@ -28,6 +30,10 @@ class _Colours(Settings):
 
 class _Visual(Settings):
     transparency: Number = 0
+
+
+class _Metal(Settings):
+    metalness: Number = 0.5
 
 
 class _Tiling(Settings):
@@ -55,6 +61,8 @@ class MaterialReader:
         if tiling := visual.first("geometry/heightmap/texture"):
             material = replace(material, tile_m=tiling.leaves(_Tiling).size)
         rgba = _WHITE if texture and not (material.rgba and any(material.rgba[:3])) else material.rgba
+        if rgba and not material.emission and (metal := visual.first("material/pbr/metal")):
+            rgba = _matte_part(rgba, metal)
         return replace(material, rgba=rgba, texture=texture, covers_mesh=rgba is not None, opacity=opacity)
 
     def _scripted(self, element: Element) -> tuple[Rgba | None, Path | None]:
@@ -77,6 +85,12 @@ class MaterialReader:
         if not (texture := next(filter(os.path.isfile, tried), None)):
             self._notes.add("warning", element.place, f"the texture '{script.texture}' of '{name}' is missing.")
         return script.rgba if texture else stock or script.rgba, texture
+
+
+def _matte_part(rgba: Rgba, metal: Element) -> Rgba:
+    """Metal scatters no light. Where a map says which parts are metal, none is taken to be."""
+    share = 1.0 if given(metal, "metalness_map") else min(max(1 - metal.leaves(_Metal).metalness, _LEAST_MATTE), 1)
+    return (share * rgba[0], share * rgba[1], share * rgba[2], rgba[3])
 
 
 def _coloured(rgba: Rgba | None, colours: _Colours) -> Material:

@@ -176,6 +176,7 @@ material Own/Wood
   technique { pass { texture_unit { texture wood.png } } }
 }
 """
+WOOD = "<albedo_map>materials/textures/wood.png</albedo_map>"
 
 
 def script(name):
@@ -190,7 +191,9 @@ def script(name):
         (script("Gazebo/BlueTransparent"), (0, 0, 1, 0.5), None),
         (script("Own/Paint"), (0.1, 0.2, 0.3, 1), None),
         (script("Own/Wood"), (1, 1, 1, 1), "wood.png"),
-        ("<pbr><metal><albedo_map>materials/textures/wood.png</albedo_map></metal></pbr>", (1, 1, 1, 1), "wood.png"),
+        (f"<pbr><specular>{WOOD}</specular></pbr>", (1, 1, 1, 1), "wood.png"),
+        (f"<pbr><metal>{WOOD}</metal></pbr>", (0.5, 0.5, 0.5, 1), "wood.png"),
+        (f"<pbr><metal>{WOOD}<metalness>1</metalness></metal></pbr>", (0.1, 0.1, 0.1, 1), "wood.png"),
     ],
 )
 def test_materials(read, tmp_path, given, rgba, texture):
