@@ -31,6 +31,8 @@ MAX_CHAIN_LINKS = 250
 MAX_MESH_BYTES = 512 * 2**20
 MAX_TRIANGLES = 5_000_000
 """In one mesh file."""
+MAX_SCENERY_TRIANGLES = 150_000
+"""Of all the collision meshes of a world's scenery. Past it, the largest are simplified."""
 MAX_SURFACE_TRIANGLES = 50_000
 """In a collision mesh that does not move. One with more is simplified."""
 MAX_MESH_NODES = 100_000

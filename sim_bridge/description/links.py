@@ -23,6 +23,8 @@ class Material:
     """Whether it replaces a mesh's own colours and textures. Otherwise it stands in where the mesh has none."""
     opacity: float = 1.0
     """Multiplies the alpha of whichever colour is used."""
+    matte: float = 1.0
+    """The share of its colour that it scatters. Metal reflects the rest, which is not drawn."""
     emission: float = 0.0
     """The share of its colour that it shows in the dark."""
     specular: float | None = None

@@ -70,10 +70,10 @@ class MeshFile:
 
         return self._pieces(compute, "convex", decompose)
 
-    def surface_pieces(self, up: np.ndarray) -> list[np.ndarray]:
+    def surface_pieces(self, up: np.ndarray, most: int = MAX_SURFACE_TRIANGLES) -> list[np.ndarray]:
         """The vertices (n, 3) of convex pieces that together are its surface. `up` is a unit vector against gravity.
 
-        A mesh with more than MAX_SURFACE_TRIANGLES is first simplified to that many.
+        A mesh with more triangles than `most` is first simplified to that many.
         """
         up = np.round(up * np.copysign(1.0, self._scale), 1) + 0.0
 
@@ -81,13 +81,13 @@ class MeshFile:
             from sim_bridge.meshes import convex, surface
 
             vertices, faces = convex.welded(self._parts, self._size)
-            if len(faces) > MAX_SURFACE_TRIANGLES:
+            if len(faces) > most:
                 import fast_simplification
 
-                vertices, faces = fast_simplification.simplify(vertices, faces, target_count=MAX_SURFACE_TRIANGLES)
+                vertices, faces = fast_simplification.simplify(vertices, faces, target_count=most)
             return surface.surface_pieces(vertices, faces, up) or [convex.solid_hull(vertices)]
 
-        return self._pieces(compute, "surface", up.tolist(), MAX_SURFACE_TRIANGLES)
+        return self._pieces(compute, "surface", up.tolist(), min(most, self.triangles))
 
     def concavity(self) -> float:
         """Roughly the share of the hull's volume that is open air, from 0 to 1. A sealed hollow counts as solid."""

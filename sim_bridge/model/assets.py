@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import mujoco
 import numpy as np
 
+from sim_bridge.common.limits import MAX_SURFACE_TRIANGLES
 from sim_bridge.description.geometry import Mesh, Terrain
 from sim_bridge.description.links import Material
 from sim_bridge.meshes import MeshFile, MeshPart, load_heights, load_texture
@@ -23,6 +24,8 @@ class Assets:
     """An `identity` is whatever tells one asset of its kind from another."""
 
     def __init__(self, spec: mujoco.MjSpec) -> None:
+        self.most_triangles = MAX_SURFACE_TRIANGLES
+        """Of a mesh that collides as its surface."""
         self._spec = spec
         self._made: dict[Hashable, Any] = {}
         self._count = 0

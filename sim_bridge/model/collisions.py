@@ -7,7 +7,6 @@ import numpy as np
 
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.frames import Array, Pose
-from sim_bridge.common.limits import MAX_SURFACE_TRIANGLES
 from sim_bridge.common.notes import Notes
 from sim_bridge.description.geometry import Cone, Extrusion, Mesh, Plane, Terrain
 from sim_bridge.description.links import Link, Shape
@@ -55,11 +54,13 @@ def _forms(
     if isinstance(geometry, Mesh) and file:
         mesh = assets.mesh_file(file, geometry)
         if up_L is not None:
-            if mesh.triangles > MAX_SURFACE_TRIANGLES:
-                text = f"{file.name} has {mesh.triangles:,} triangles; it collides as {MAX_SURFACE_TRIANGLES:,}."
+            most = assets.most_triangles
+            if mesh.triangles > most:
+                text = f"{file.name} has {mesh.triangles:,} triangles; it collides as {most:,}."
                 notes.add("repair", shape.place, text)
             up_S = np.round(up_L @ shape.pose.rotation, 1) + 0.0
-            return assets.once(("surface", file, geometry, *up_S), lambda: assets.plates(mesh.surface_pieces(up_S)))
+            identity = ("surface", file, geometry, *up_S)
+            return assets.once(identity, lambda: assets.plates(mesh.surface_pieces(up_S, most)))
         decompose |= geometry.decompose
         if not decompose and (empty := mesh.concavity()) > _NOTICEABLY_CONCAVE:
             text = f"link '{link.name}' collides as its convex hull, {empty:.0%} of which is empty; see 'decompose'."

@@ -4,10 +4,15 @@ Each has a body of its name, which holds its visuals. Its collision geoms are in
 that a step searches without visiting each geom.
 """
 
+from contextlib import suppress
+
 import mujoco
 import numpy as np
 
+from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.limits import MAX_SCENERY_TRIANGLES, MAX_SURFACE_TRIANGLES
 from sim_bridge.common.notes import Notes
+from sim_bridge.description.geometry import Mesh
 from sim_bridge.description.world import WorldDescription
 from sim_bridge.model.assets import Assets
 from sim_bridge.model.collisions import Solid, add_collisions
@@ -18,6 +23,8 @@ from sim_bridge.model.surfaces import mark_surfaces
 from sim_bridge.model.visuals import add_visuals
 
 _OWNERS = "sim_bridge/owners"
+_CAPS = (MAX_SURFACE_TRIANGLES, 30_000, 20_000, 10_000, 5_000, 3_000, 2_000)
+"""Few and fixed, so that a change to a world seldom makes its cached plates useless."""
 
 
 def build_scenery(world: WorldDescription, notes: Notes) -> mujoco.MjSpec:
@@ -30,6 +37,7 @@ def build_scenery(world: WorldDescription, notes: Notes) -> mujoco.MjSpec:
     spec.visual.global_.bvactive = False  # a step would clear a flag for each node of each mesh's tree
     light_world(spec, world)
     assets = Assets(spec)
+    assets.most_triangles = _most_triangles(world, assets)
     up_W = -np.array(world.gravity) / np.linalg.norm(world.gravity) if any(world.gravity) else np.array([0.0, 0, 1])
     solids: list[Solid] = []
     owner_ids: list[int] = []
@@ -56,6 +64,16 @@ def build_scenery(world: WorldDescription, notes: Notes) -> mujoco.MjSpec:
     if owner_ids:
         spec.add_numeric(name=_OWNERS, size=len(owner_ids), data=owner_ids)
     return spec
+
+
+def _most_triangles(world: WorldDescription, assets: Assets) -> int:
+    """The highest cap on each collision mesh at which all together keep within their budget, or else the lowest."""
+    counts = []
+    for shape in (each for model in world.scenery for link, _ in model.links for each in link.collisions):
+        if isinstance(shape.geometry, Mesh) and shape.file:
+            with suppress(SimBridgeError):  # building its geoms reports that, with its place
+                counts.append(assets.mesh_file(shape.file, shape.geometry).triangles)
+    return next((cap for cap in _CAPS if np.minimum(counts, cap).sum() <= MAX_SCENERY_TRIANGLES), _CAPS[-1])
 
 
 def owners(model: mujoco.MjModel) -> np.ndarray:

@@ -103,5 +103,5 @@ def _look(material: Material, assets: Assets, *, cube: bool, repeat: tuple[float
 
 def _colour(rgba: Rgba, material: Material) -> Form:
     """MuJoCo takes a geom of exactly mid grey to have no colour, and gives it its material's."""
-    red, green, blue, alpha = rgba
-    return {"rgba": (0.5001 if red == 0.5 else red, green, blue, alpha * max(material.opacity, _LEAST_OPACITY))}
+    red, green, blue = (material.matte * each for each in rgba[:3])
+    return {"rgba": (0.5001 if red == 0.5 else red, green, blue, rgba[3] * max(material.opacity, _LEAST_OPACITY))}

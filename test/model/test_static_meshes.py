@@ -82,6 +82,21 @@ def test_a_rover_rolls_quietly_over_a_rooms_floor_and_stops_at_its_wall(tmp_path
     assert (x, z) == pytest.approx((1.75, 0.1), abs=0.005)
 
 
+def test_only_the_largest_meshes_of_a_crowded_world_are_simplified_and_they_stay_hollow(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("sim_bridge.model.scenery.MAX_SCENERY_TRIANGLES", 6100)
+    dome = saved(trimesh.creation.icosphere(4, radius=1), tmp_path / "dome.stl")
+    domes = [scenery(f"dome{x}", shape(mesh(dome)), pose=(x, 0, 1, *RPY)) for x in (5, 9)]
+    room = scenery("room", shape(mesh(saved(sealed_room(), tmp_path / "room.stl"))))
+    marble = thing("marble", shape(ball(0.1)), inertia=0.004, pose=(9, 0, 0.3, 0, 0, 0))
+    sim = Simulation(write_world(tmp_path, room, *domes, marble))
+    run_for(sim, 0.4)
+    assert sim.robot("marble").link("body").position[2] == pytest.approx(0.1, abs=0.003)
+    assert sim.model.ngeom < 6100
+    assert {each.partition(": ")[2] for each in caplog.messages} == {
+        "dome.stl has 5,120 triangles; it collides as 3,000."
+    }
+
+
 @pytest.mark.parametrize(("diameter", "height"), [(0.020, 0.03), (0.022, 0.08)])
 def test_a_peg_drops_into_a_hole_of_21_mm_only_if_it_fits(tmp_path, diameter, height):
     block = trimesh.creation.annulus(0.0105, 0.05, 0.05, sections=64).apply_translation((0, 0, 0.025))

@@ -62,7 +62,7 @@ class MaterialReader:
             material = replace(material, tile_m=tiling.leaves(_Tiling).size)
         rgba = _WHITE if texture and not (material.rgba and any(material.rgba[:3])) else material.rgba
         if rgba and not material.emission and (metal := visual.first("material/pbr/metal")):
-            rgba = _matte_part(rgba, metal)
+            material = replace(material, matte=_matte_share(metal))
         return replace(material, rgba=rgba, texture=texture, covers_mesh=rgba is not None, opacity=opacity)
 
     def _scripted(self, element: Element) -> tuple[Rgba | None, Path | None]:
@@ -87,10 +87,9 @@ class MaterialReader:
         return script.rgba if texture else stock or script.rgba, texture
 
 
-def _matte_part(rgba: Rgba, metal: Element) -> Rgba:
+def _matte_share(metal: Element) -> float:
     """Metal scatters no light. Where a map says which parts are metal, none is taken to be."""
-    share = 1.0 if given(metal, "metalness_map") else min(max(1 - metal.leaves(_Metal).metalness, _LEAST_MATTE), 1)
-    return (share * rgba[0], share * rgba[1], share * rgba[2], rgba[3])
+    return 1.0 if given(metal, "metalness_map") else min(max(1 - metal.leaves(_Metal).metalness, _LEAST_MATTE), 1)
 
 
 def _coloured(rgba: Rgba | None, colours: _Colours) -> Material:

@@ -192,8 +192,7 @@ def script(name):
         (script("Own/Paint"), (0.1, 0.2, 0.3, 1), None),
         (script("Own/Wood"), (1, 1, 1, 1), "wood.png"),
         (f"<pbr><specular>{WOOD}</specular></pbr>", (1, 1, 1, 1), "wood.png"),
-        (f"<pbr><metal>{WOOD}</metal></pbr>", (0.5, 0.5, 0.5, 1), "wood.png"),
-        (f"<pbr><metal>{WOOD}<metalness>1</metalness></metal></pbr>", (0.1, 0.1, 0.1, 1), "wood.png"),
+        (f"<pbr><metal>{WOOD}</metal></pbr>", (1, 1, 1, 1), "wood.png"),
     ],
 )
 def test_materials(read, tmp_path, given, rgba, texture):
