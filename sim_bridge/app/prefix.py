@@ -42,7 +42,15 @@ _MANIFEST = """<package format="3">
   <maintainer email="nobody@example.com">sim_bridge</maintainer><license>Apache-2.0</license>
 </package>
 """
-_INCLUDE = '<launch><include file="$(find-pkg-share {package})/launch/{name}.launch.py"/></launch>\n'
+_EMPTY_WORLD = '<arg name="world_sdf_file" default="empty.sdf"/>'
+_ANGLES = "".join(
+    f'<arg name="{angle}" default="0.0"/><let name="{angle[0].upper()}" value="$(var {angle})"/>'
+    for angle in ("roll", "pitch", "yaw")
+)
+_XML_ARGUMENTS = {"gz_server": _EMPTY_WORLD, "ros_gz_sim": _EMPTY_WORLD}
+_XML_ARGUMENTS |= {"gz_spawn_model": _ANGLES, "ros_gz_spawn_model": _ANGLES}
+"""Where a launch file's XML form differs from the Python one, which it includes."""
+_INCLUDE = '<launch>{arguments}<include file="$(find-pkg-share {package})/launch/{name}.launch.py"/></launch>\n'
 
 
 def write_prefix(prefix: Path) -> None:
@@ -60,7 +68,8 @@ def write_prefix(prefix: Path) -> None:
         for name in names:
             code = f"from {_LAUNCHING}.files import {name} as generate_launch_description\n"
             write(f"share/{package}/launch/{name}.launch.py", code)
-            write(f"share/{package}/launch/{name}.launch", _INCLUDE.format(package=package, name=name))
+            xml = _INCLUDE.format(arguments=_XML_ARGUMENTS.get(name, ""), package=package, name=name)
+            write(f"share/{package}/launch/{name}.launch", xml)
     for module in _PACKAGE.glob("ros/stand_in/launching/*.py"):
         write(f"python/{_LAUNCHING}/{module.name}", module.read_text(encoding="utf-8"))
     for package, actions in _ACTIONS.items():

@@ -6,10 +6,11 @@ import yaml
 from launch import Action, LaunchContext
 from launch.frontend import Entity, Parser, expose_action
 from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
-from launch_ros.actions import Node
+from launch_ros.actions import ComposableNodeContainer, Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 _COMPOSITION = {"container_name": "ros_gz_container", "create_own_container": "False", "use_composition": "False"}
+_RESPAWN_DELAY_S = 2.0
 _ENTRY_KEYS = (
     *("ros_topic_name", "gz_topic_name", "service_name", "ros_type_name", "gz_type_name", "direction"),
     *("publisher_queue", "subscriber_queue", "qos_profile", "frame_id"),
@@ -19,6 +20,10 @@ _ENTRY_KEYS = (
 def as_texts(values: dict[str, str]) -> dict[str, ParameterValue]:
     """Parameters that launch must not read as YAML."""
     return {name: ParameterValue(text, value_type=str) for name, text in values.items() if text}
+
+
+def is_set(text: str | None) -> bool:
+    return (text or "").lower() not in ("", "false", "0")
 
 
 class _Tool(Action):
@@ -40,6 +45,10 @@ class _Tool(Action):
         for name, value in self._arguments.items():
             parts = normalize_to_list_of_substitutions(str(value) if isinstance(value, int | float) else value)
             texts[name] = perform_substitutions(context, parts)
+        if is_set(texts.get("use_composition")) and is_set(texts.get("create_own_container")):  # for the user's nodes
+            where = {"name": texts["container_name"], "namespace": "", "output": "screen"}
+            container = ComposableNodeContainer(package="rclcpp_components", executable="component_container", **where)
+            return [container, self._node(texts)]
         return [self._node(texts)]
 
     def _node(self, texts: dict[str, str]) -> Node:
@@ -105,7 +114,7 @@ class RosGzBridge(_Tool):
         return cls, arguments
 
     def _node(self, texts: dict[str, str]) -> Node:
-        pairs = (pair.partition(":") for pair in texts["bridge_params"].strip("{} ").split(",") if pair.strip())
+        pairs = (pair.partition(":") for pair in texts["bridge_params"].strip("{}[] ").split(",") if pair.strip())
         further = {name.strip("'\" "): yaml.safe_load(value) for name, _, value in pairs}
         return Node(
             package="ros_gz_bridge",
@@ -114,5 +123,7 @@ class RosGzBridge(_Tool):
             namespace=texts["namespace"],
             output="screen",
             parameters=[as_texts({"config_file": texts["config_file"]}) | further | self._extra],
+            respawn=is_set(texts["use_respawn"]),
+            respawn_delay=_RESPAWN_DELAY_S,
             ros_arguments=["--log-level", texts["log_level"]],
         )

@@ -8,9 +8,10 @@ from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
-from .actions import GzServer, GzSpawnModel, RosGzBridge, as_texts
+from .actions import GzServer, GzSpawnModel, RosGzBridge, as_texts, is_set
 
 _RESOURCE_PATH = "GZ_SIM_RESOURCE_PATH"
+_POSE = {"x": "x", "y": "y", "z": "z", "roll": "R", "pitch": "P", "yaw": "Y"}
 _GZ_SIM = {"gz_args": "", "gz_version": "8", "ign_args": "", "ign_version": "", "debugger": "false"}
 _GZ_SIM |= {"debug_env": "false", "on_exit_shutdown": "false"}
 
@@ -30,7 +31,7 @@ def gz_sim() -> LaunchDescription:
                 name="gazebo",
                 output="screen",
                 env=environment | {_RESOURCE_PATH: os.pathsep.join(filter(None, paths))},
-                on_exit=None if given["on_exit_shutdown"].lower() in ("false", "0", "") else Shutdown(),
+                on_exit=Shutdown() if is_set(given["on_exit_shutdown"]) else None,
             )
             return [process]
 
@@ -44,7 +45,9 @@ def gz_server() -> LaunchDescription:
 
 
 def gz_spawn_model() -> LaunchDescription:
-    return LaunchDescription(_from_arguments(GzSpawnModel, roll="R", pitch="P", yaw="Y"))
+    """As in ros_gz_sim, the pose is not declared, so that the including file can give those names its own defaults."""
+    pose = {name: LaunchConfiguration(argument, default="0.0") for name, argument in _POSE.items()}
+    return LaunchDescription(_from_arguments(GzSpawnModel, **pose))
 
 
 def gz_remove_model() -> LaunchDescription:
@@ -67,7 +70,9 @@ def clock_bridge() -> LaunchDescription:
 
 
 def ros_gz_sim() -> LaunchDescription:
-    return LaunchDescription([*_from_arguments(GzServer), *_from_arguments(RosGzBridge, log_level="bridge_log_level")])
+    level = LaunchConfiguration("bridge_log_level", default="info")
+    bridge = _from_arguments(RosGzBridge, log_level=level, create_own_container=False)
+    return LaunchDescription([*_from_arguments(GzServer), *bridge])
 
 
 def ros_gz_spawn_model() -> LaunchDescription:
@@ -78,8 +83,7 @@ def _declared(defaults: dict[str, str]) -> list[Action]:
     return [DeclareLaunchArgument(name, default_value=text) for name, text in defaults.items()]
 
 
-def _from_arguments(action: Any, **renamed: str) -> list[Action]:
-    """Declares a launch argument for each of the action's own, and then runs it."""
-    names = {name: renamed.get(name, name) for name in action.defaults}
-    declarations = _declared({names[name]: text for name, text in action.defaults.items()})
-    return [*declarations, action(**{name: LaunchConfiguration(argument) for name, argument in names.items()})]
+def _from_arguments(action: Any, **fixed: Any) -> list[Action]:
+    """Declares a launch argument for each of the action's own that is not fixed, and then runs it."""
+    defaults = {name: text for name, text in action.defaults.items() if name not in fixed}
+    return [*_declared(defaults), action(**fixed, **{name: LaunchConfiguration(name) for name in defaults})]
