@@ -41,6 +41,8 @@ def main() -> None:
         print(error, file=sys.stderr)
         sys.exit(_BAD_INPUT)
     finally:
+        if interruption:
+            interruption.finish()
         gc.freeze()  # or the interpreter would take a second to sort out the compiler's objects
 
 

@@ -1,7 +1,8 @@
-"""`sim_bridge gazebo`: runs one command with the stand-ins first on its paths, and ends as that command does."""
+"""`sim_bridge gazebo`: becomes one command, with the stand-ins first on its paths."""
 
 import os
 import signal
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -14,8 +15,9 @@ USAGE = """Usage: sim_bridge gazebo [OPTIONS] -- COMMAND...
 Runs a command, such as `ros2 launch`, with sim_bridge in place of gz sim, ros_gz_sim, ros_gz_bridge, ros_gz_image
 and gz_ros2_control. Nothing is installed. OPTIONS are those of `sim_bridge run`, such as --real-time-factor 3."""
 
-_PASSED_ON = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2}
 _NOT_FOUND, _NOT_EXECUTABLE = 127, 126
+_JANITOR = 'exec 3<&0; (read _ <&3; while kill -0 "$1"; do sleep 0.2; done; rm -rf -- "$0") &'
+"""It waits for the end of its input, and then for that of a process, which may have closed its files early."""
 
 
 def gazebo(words: list[str]) -> None:
@@ -27,18 +29,17 @@ def gazebo(words: list[str]) -> None:
         return
     if not command:
         raise SimBridgeError(f"No command follows '--'.\n{USAGE}")
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {*_PASSED_ON, signal.SIGCHLD})  # before an import starts threads
     _check(options)
-    with tempfile.TemporaryDirectory(prefix="sim_bridge-gazebo-") as prefix:
-        write_prefix(Path(prefix))
-        os.environ.update(environment_for(Path(prefix), options))
-        code = _run(command, before)
-    if code < 0:
-        if -code != signal.SIGKILL:
-            signal.signal(-code, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, {-code})
-        signal.raise_signal(-code)
-    sys.exit(code)
+    prefix = Path(tempfile.mkdtemp(prefix="sim_bridge-gazebo-"))
+    _remove_afterwards(prefix)
+    write_prefix(prefix)
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    try:
+        os.execvpe(command[0], command, environment_for(prefix, options))
+    except (OSError, ValueError) as error:
+        print(f"'{command[0]}' cannot be run: {getattr(error, 'strerror', error)}.", file=sys.stderr)
+        sys.exit(_NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_EXECUTABLE)
 
 
 def _check(options: list[str]) -> None:
@@ -49,20 +50,11 @@ def _check(options: list[str]) -> None:
         check_run_options(options[: options.index("--ros-args") if "--ros-args" in options else None])
 
 
-def _run(command: list[str], mask: "set[int | signal.Signals]") -> int:
-    """Its exit code, or minus the signal that ended it. A terminal's signals reach it directly, and only once."""
-    try:
-        child = os.posix_spawnp(
-            command[0], command, os.environ, setsigmask=mask, setsigdef=(signal.SIGPIPE, signal.SIGXFSZ)
-        )
-    except OSError as error:
-        print(f"{command[0]} cannot be run: {error.strerror}.", file=sys.stderr)
-        return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_EXECUTABLE
-    while True:
-        received = signal.sigwaitinfo({*_PASSED_ON, signal.SIGCHLD})
-        if received.si_signo == signal.SIGCHLD:
-            ended, status = os.waitpid(child, os.WNOHANG)
-            if ended:
-                return os.waitstatus_to_exitcode(status)
-        elif received.si_code <= 0 or received.si_signo == signal.SIGHUP:  # sent by a process, or to a session's leader
-            os.kill(child, received.si_signo)
+def _remove_afterwards(folder: Path) -> None:
+    """However the command ends. A parent that waited for it could not tell which signals it has to pass on."""
+    reading, writing = os.pipe()
+    quiet = subprocess.DEVNULL
+    janitor = ["/bin/sh", "-c", _JANITOR, str(folder), str(os.getpid())]
+    subprocess.run(janitor, stdin=reading, stdout=quiet, stderr=quiet, start_new_session=True, check=True)
+    os.close(reading)
+    os.set_inheritable(writing, True)

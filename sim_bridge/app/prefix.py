@@ -29,7 +29,11 @@ _LAUNCH_FILES = {
     "ros_gz_image": (),
     "gz_ros2_control": (),
 }
-_ACTIONS = {"ros_gz_sim": "GzServer, GzSpawnModel", "ros_gz_bridge": "RosGzBridge"}
+_ACTIONS = {
+    "ros_gz_sim": {"gzserver": "GzServer", "gz_spawn_model": "GzSpawnModel"},
+    "ros_gz_bridge": {"ros_gz_bridge": "RosGzBridge"},
+}
+"""By the module that ros_gz has each in."""
 _SCRIPT = """#!/bin/sh
 exec {command} "$@"
 #!ruby
@@ -42,6 +46,7 @@ _MANIFEST = """<package format="3">
   <maintainer email="nobody@example.com">sim_bridge</maintainer><license>Apache-2.0</license>
 </package>
 """
+_NO_COMPONENT = "sim_bridge::HasNoComponents;none"
 _EMPTY_WORLD = '<arg name="world_sdf_file" default="empty.sdf"/>'
 _ANGLES = "".join(
     f'<arg name="{angle}" default="0.0"/><let name="{angle[0].upper()}" value="$(var {angle})"/>'
@@ -74,7 +79,10 @@ def write_prefix(prefix: Path) -> None:
         write(f"python/{_LAUNCHING}/{module.name}", module.read_text(encoding="utf-8"))
     for package, actions in _ACTIONS.items():
         write(f"python/{package}/__init__.py", "from . import actions\n")
-        write(f"python/{package}/actions.py", f"from {_LAUNCHING}.actions import {actions}\n")
+        for name, action in ({"__init__": ", ".join(actions.values())} | actions).items():
+            write(f"python/{package}/actions/{name}.py", f"from {_LAUNCHING}.actions import {action}\n")
+        # A container then refuses an installed ros_gz's components, which would start Gazebo or bridge nothing.
+        write(f"share/ament_index/resource_index/rclcpp_components/{package}", _NO_COMPONENT)
         write(f"python/{package}-1.0.0.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0.0\n")
         extension = f"[launch.frontend.launch_extension]\n{package} = {package}\n"
         write(f"python/{package}-1.0.0.dist-info/entry_points.txt", extension)

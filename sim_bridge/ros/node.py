@@ -71,7 +71,7 @@ def run(
         if rviz_config:
             rviz.write_config(engine, rviz_config)
         interruption.defer_to(player.end)
-        log.info("%s: %s.", READY, ", ".join(engine.instances) or "an empty world")
+        log.info("%s: %s.", READY, ", ".join(engine.instances) or "no robot yet")
         player.play()
         deadline = time.monotonic() + _LAST_DELIVERY_S
         for publisher in node.publishers:

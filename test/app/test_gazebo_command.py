@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -14,6 +15,13 @@ def gazebo(*words, **options):
     return subprocess.run([*GAZEBO, *words], capture_output=True, text=True, check=False, **options)
 
 
+def await_removal(folder):
+    deadline = time.monotonic() + 60
+    while os.path.exists(folder):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
 def test_the_stand_ins_come_first_for_the_command_and_are_gone_after_it():
     script = (
         'echo "$AMENT_PREFIX_PATH"; gz sim --versions; ls "${AMENT_PREFIX_PATH%%:*}/share/ros_gz_sim/launch"; exit 7'
@@ -21,7 +29,8 @@ def test_the_stand_ins_come_first_for_the_command_and_are_gone_after_it():
     result = gazebo("--", "sh", "-c", script, env=os.environ | {"AMENT_PREFIX_PATH": "/opt/mine"})
     paths, version, *files = result.stdout.splitlines()
     ours, theirs = paths.split(":")
-    assert (result.returncode, theirs, version, os.path.exists(ours)) == (7, "/opt/mine", "8.0.0", False)
+    assert (result.returncode, theirs, version) == (7, "/opt/mine", "8.0.0")
+    await_removal(ours)
     assert {"gz_sim.launch.py", "gz_server.launch", "ros_gz_spawn_model.launch.py"} <= set(files)
 
 
@@ -38,7 +47,7 @@ def test_a_real_gz_answers_only_for_what_needs_no_simulator(tmp_path):
     ("words", "code", "cause"),
     [
         (["--"], 2, "No command follows"),
-        (["--", "no-such-program"], 127, "no-such-program cannot be run"),
+        (["--", "no-such-program"], 127, "'no-such-program' cannot be run"),
         (["--real-time-factor", "-1", "--", "echo", "ran"], 2, "real-time-factor"),
         (["--fast", "--", "echo", "ran"], 2, "--fast"),
     ],
@@ -48,10 +57,16 @@ def test_bad_input_runs_nothing(words, code, cause):
     assert (result.returncode, result.stdout, cause in result.stderr) == (code, "", True)
 
 
-def test_a_signal_is_passed_on_and_ends_both():
-    with subprocess.Popen([*GAZEBO, "sh", "-c", "echo $$; exec sleep 600"], stdout=subprocess.PIPE) as wrapper:
-        child = int(wrapper.stdout.readline())
-        wrapper.terminate()
-        assert wrapper.wait(60) == -signal.SIGTERM
-    with pytest.raises(ProcessLookupError):
-        os.kill(child, 0)
+def test_it_becomes_the_command_and_leaves_nothing_when_that_is_killed():
+    script = 'echo $$ "$SIM_BRIDGE_STAND_INS"; exec sleep 600'
+    with subprocess.Popen([*GAZEBO, "sh", "-c", script], stdout=subprocess.PIPE, text=True) as process:
+        pid, folder = process.stdout.readline().split()
+        assert (int(pid), os.path.isdir(folder)) == (process.pid, True)
+        process.kill()
+        assert process.wait(60) == -signal.SIGKILL
+    await_removal(folder)
+
+
+def test_the_stand_ins_stay_for_a_command_that_closes_its_files():
+    code = "import os, sys; os.closerange(3, 1000); sys.exit(os.system('gz sim --versions') != 0)"
+    assert gazebo(sys.executable, "-c", code).stdout == "8.0.0\n"

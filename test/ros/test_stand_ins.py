@@ -81,7 +81,8 @@ def test_a_script_written_for_gazebo_drives_two_robots_and_ends_on_ctrl_c(graph,
     os.killpg(script.pid, signal.SIGINT)
     assert script.wait(60) == 0
     assert "Traceback" not in script.output
-    assert not Path((tmp_path / "tools.txt").read_text().strip()).parent.exists()
+    graph.simulator = None
+    graph.wait(lambda: not Path((tmp_path / "tools.txt").read_text().strip()).parent.exists())
     with pytest.raises(ProcessLookupError):
         os.killpg(script.pid, 0)
 

@@ -1,7 +1,10 @@
 """Gazebo's commands, as sim_bridge answers for them."""
 
+import os
+import signal
 import sys
 
+import pytest
 from support.graph import START_PATIENCE_S
 
 SIM_BRIDGE = (sys.executable, "-m", "sim_bridge")
@@ -32,6 +35,25 @@ def launch(graph, *words, robots=1):
     graph.simulator = graph.start("env", "-u", "DISPLAY", *SIM_BRIDGE, "gazebo", "--", "ros2", "launch", *words)
     await_text(graph, graph.simulator, "Simulating")
     return await_text(graph, graph.simulator, "[sim_bridge]: Created", robots)
+
+
+def include(package, file, **arguments):
+    given = "".join(f'<arg name="{name}" value="{value}"/>' for name, value in arguments.items())
+    return f'<group><include file="$(find-pkg-share {package})/launch/{file}">{given}</include></group>'
+
+
+def write_launch(folder, *parts):
+    (folder / "own.launch.xml").write_text(f"<launch>{''.join(parts)}</launch>")
+    return folder / "own.launch.xml"
+
+
+def assert_ends_cleanly(process):
+    """With no terminal, launch passes Ctrl-C on by itself. Nothing is left, and no bridge entry was ignored."""
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 0
+    assert [text for text in ("Traceback", "has died", "escalating", "the entry for") if text in process.output] == []
+    with pytest.raises(ProcessLookupError):
+        os.killpg(process.pid, 0)
 
 
 def newest(graph, topic, kind="nav_msgs/Odometry"):
