@@ -14,6 +14,8 @@ from sim_bridge.meshes.files import SideFiles, read_bytes
 
 IMAGE_ERRORS = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 """What Pillow and `pixels_of` raise for a bad image."""
+_NO_DATA_TAG = 42113
+"""GDAL's, for the value that marks a gap."""
 
 
 def load_texture(path: Path) -> np.ndarray:
@@ -22,14 +24,30 @@ def load_texture(path: Path) -> np.ndarray:
         return pixels_of(image)
 
 
-def load_heights(path: Path) -> np.ndarray:
-    """An image's grey or red levels (h, w), top row first, with 1 for the brightest. 16 bits keep their steps."""
+def load_heights(path: Path, height_m: float) -> np.ndarray:
+    """Metres (h, w), top row first. An image's grey or red levels reach `height_m` at the brightest.
+
+    16 bits keep their steps. A TIFF of one band is an elevation model.
+    """
     with _opened(path) as image:
         red = pixels_of(image)[..., 0]
         levels = np.asarray(image if image.mode.startswith(("I", "F")) else red, dtype=np.float32)
         if min(levels.shape) < 2:
             raise ValueError("terrain needs at least 2 pixels a side")
-    return levels / (levels.max() or 1)
+        if image.format == "TIFF" and len(image.getbands()) == 1:
+            return _elevations(levels, float(image.getexif().get(_NO_DATA_TAG, -9999)), height_m)
+    return np.asarray(levels / (levels.max() or 1) * height_m)
+
+
+def _elevations(levels: np.ndarray, no_data: float, height_m: float) -> np.ndarray:
+    """As in Gazebo, it rises by `height_m` from its lowest level, which also fills its gaps and pads it to a square."""
+    is_known = np.isfinite(levels) & (levels != no_data)
+    if not is_known.any():
+        raise ValueError("it holds no elevation")
+    lowest = levels[is_known].min()
+    rise = np.where(is_known, levels, lowest) - lowest
+    rise = np.pad(rise, [(0, max(rise.shape) - side) for side in rise.shape])
+    return np.asarray(lowest + rise / (rise.max() or 1) * height_m)
 
 
 @contextmanager
@@ -39,8 +57,12 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         yield Image.open(io.BytesIO(data))
     except Image.UnidentifiedImageError as error:
         is_elevation_model = path.suffix.lower() in (".tif", ".tiff", ".dem")
-        cause = "this kind of elevation model is not read" if is_elevation_model else "this is not an image"
-        raise SimBridgeError(f"{path}: {cause}. Use PNG or JPEG.") from error
+        cause = (
+            "this kind of elevation model is not read. Convert it: gdal_translate -of GTiff -ot Float32 OLD NEW.tif"
+            if is_elevation_model
+            else "this is not an image. Use PNG or JPEG."
+        )
+        raise SimBridgeError(f"{path}: {cause}") from error
     except IMAGE_ERRORS as error:
         raise SimBridgeError(f"{path}: the image cannot be used: {error}.") from error
 

@@ -69,7 +69,7 @@ class Assets:
 
     def terrain(self, path: Path, terrain: Terrain) -> Form:
         def add() -> Form:
-            heights = load_heights(path)[::-1] * terrain.size[2]
+            heights = load_heights(path, terrain.size[2])[::-1]
             # MuJoCo stretches the heights to fill the field's size.
             size = np.maximum([terrain.size[0] / 2, terrain.size[1] / 2, np.ptp(heights), _TERRAIN_BASE_M], THINNEST_M)
             rows, columns = heights.shape

@@ -89,6 +89,18 @@ def test_a_heightmaps_top_row_is_north_and_its_brightest_pixel_is_its_height(tmp
     assert_allclose([body_of(sim, name).position - (0, 0, 0.1) for name in sim.robots], places, atol=3e-3)
 
 
+@pytest.mark.parametrize(("gap", "tags"), [(np.nan, {}), (-9999, {}), (7, {42113: "7"})])
+def test_an_elevation_model_rises_from_its_lowest_level_which_fills_its_gaps_and_pads_it(tmp_path, gap, tags):
+    levels = np.kron([[-1, 3, 1, gap]], np.ones((16, 8)))
+    Image.fromarray(levels.astype(np.float32)).save(tmp_path / "land.tif", tiffinfo=tags)
+    land = scenery("land", shape({"heightmap": {"uri": "land.tif", "size": (8, 8, 2)}}))
+    places = [(-3, 2, -1), (-1, 2, 1), (1, 2, 0), (3, 2, -1), (-1, -2, -1)]
+    cubes = (thing(f"c{x}{y}", shape(box(0.2, 0.2, 0.2)), pose=at(x, y, z + 0.15)) for x, y, z in places)
+    sim = Simulation(write_world(tmp_path, land, *cubes))
+    run_for(sim, 0.5)
+    assert_allclose([body_of(sim, name).position - (0, 0, 0.1) for name in sim.robots], places, atol=3e-3)
+
+
 @pytest.mark.parametrize(("center", "top"), [("false", 1.1), ("true", 0.1)])
 def test_a_submesh_is_only_its_own_part(tmp_path, center, top):
     slabs = {name: trimesh.creation.box((1, 1, 0.2)).apply_translation((0, 0, z)) for name, z in (("a", 1), ("b", 2))}
