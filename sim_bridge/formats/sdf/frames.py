@@ -3,6 +3,7 @@
 from sim_bridge.common.errors import SimBridgeError, suggest
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.limits import MAX_MODEL_DEPTH
+from sim_bridge.common.notes import Notes
 from sim_bridge.description.linkage import WORLD
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.values import IDENTITY, read_pose, relative_to
@@ -11,6 +12,9 @@ from sim_bridge.formats.urdf.links import read_origin
 MODEL = "__model__"
 _NAMED = ("link", "model", "frame", "joint")
 """Before version 1.7 a joint could have a link's name. The name then stands for the earlier kind."""
+_POSES_OF_ATTACHMENTS = (
+    "(link | joint)/*[self::visual or self::collision or self::sensor or self::light]/pose[@relative_to]"
+)
 
 
 class Scope:
@@ -70,6 +74,23 @@ class Scope:
         for frame in self.element.all("frame"):
             self.frame(frame.get("name"), frame)
             self.link_of(frame.get("name"), frame)
+
+    def drop_unknown_frames(self, notes: Notes) -> None:
+        """Gazebo loads a shape, a sensor or a light whose pose names no frame of its model, and ignores that name."""
+        for pose in map(self.element.of, self.element.node.xpath(_POSES_OF_ATTACHMENTS)):
+            if (name := pose.get("relative_to").strip()) and not self._has(name):
+                owner = pose.parent.parent
+                text = f"<pose> refers to '{name}', which is no frame of model '{self.element.get('name')}'. As in "
+                text += f"Gazebo, it is relative to {owner.tag} '{owner.get('name')}'. {suggest(name, self._members)}"
+                notes.add("warning", pose.place, text)
+                del pose.node.attrib["relative_to"]
+
+    def _has(self, name: str) -> bool:
+        name = self._unscoped(name)
+        if name == self._own or name in self._members:
+            return True
+        model, _, inner = name.partition("::")
+        return model in self._members and self._members[model].tag == "model" and self.nested(model)._has(inner)
 
     def pose_in(self, X_SA: Pose, element: Element) -> Pose:
         """X_AE, for an element whose pose is by default in frame A."""

@@ -57,6 +57,7 @@ def _gather(parts: Parts, scope: Scope, reader: LinkReader, prefix: str, X_MS: P
         text = "a model inside a static one is held still. To let it move, as Harmonic does, put it in the world."
         reader.notes.add("not_simulated", model.place, text)
     is_static = flag(model, "static") or is_static
+    scope.drop_unknown_frames(reader.notes)
     self_collides = flag(model, "self_collide")
     for element in model.all("link"):
         link = reader.read(element, scope, is_static=is_static, self_collides=self_collides)

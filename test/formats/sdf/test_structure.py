@@ -47,6 +47,15 @@ def test_every_version_is_read_and_only_the_oldest_gives_axes_in_the_models_fram
     assert notes == []
 
 
+@pytest.mark.parametrize("name", ["m", "world", "inner::gone"])
+def test_a_shape_whose_frame_does_not_exist_is_placed_on_its_link_with_a_warning(tmp_path, name):
+    shapes = (collision(box(), pose("1 0 0 0 0 0", relative_to=each), name=each) for each in (name, "inner::b"))
+    robot, notes = read_robot(write_model(tmp_path, "m", link("a", TURNED, *shapes), model("inner", link("b"))))
+    assert_allclose([each.pose.position for each in robot.links["a"].collisions], [(1, 0, 0), (-2, 0, -3)], atol=1e-9)
+    (note,) = notes
+    assert f"'{name}', which is no frame of model 'm'" in str(note)
+
+
 def test_a_models_folder_gives_the_newest_version_that_is_known(tmp_path):
     folder = write_model(tmp_path, "m").parent
     versions = ("1.9", "1.10", "1.4", "2.0")
