@@ -6,7 +6,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 find_package(ament_cmake REQUIRED)
-find_package(controller_manager 4.44 REQUIRED)
+find_package(controller_manager REQUIRED)
+include(cmake/supported_versions.cmake)
 find_package(controller_manager_msgs REQUIRED)
 find_package(hardware_interface REQUIRED)
 find_package(lifecycle_msgs REQUIRED)
@@ -28,8 +29,6 @@ target_link_libraries(sim_bridge_control PRIVATE
   rcutils::rcutils
   ${controller_manager_msgs_TARGETS}
   ${lifecycle_msgs_TARGETS})
-# src/manager.hpp names the private members of the stock manager that this file needs, and why.
-set_source_files_properties(src/manager.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
 
 pluginlib_export_plugin_description_file(hardware_interface plugins.xml)
 

@@ -12,6 +12,8 @@
 #include "lifecycle_msgs/msg/state.hpp"
 #include "rcpputils/scope_exit.hpp"
 
+#include "private_members.hpp"
+
 namespace sim_bridge_control {
 namespace {
 
@@ -89,6 +91,10 @@ std::vector<rclcpp::Parameter> settable_parameters(const rclcpp_lifecycle::Lifec
   return parameters;
 }
 
+bool loads_controllers(const rclcpp::ServiceBase& service) {
+  return dynamic_cast<const rclcpp::Service<LoadController>*>(&service) != nullptr;
+}
+
 void require(bool succeeded, const std::string& action, const std::string& controller) {
   if (!succeeded) {
     throw std::runtime_error("could not " + action + " controller '" + controller + "'");
@@ -102,9 +108,11 @@ Manager::Manager(std::shared_ptr<rclcpp::Executor> executor, const std::string& 
     : ControllerManager(std::move(executor), urdf, false, "controller_manager", node_namespace,
                         manager_options(arguments)),
       controller_arguments_(without_renaming(ros_arguments(arguments))) {
+#if CONTROLLER_MANAGER_VERSION_MAJOR < 6
   // The stock way of passing arguments on warns at every remapping, and drops any path that has
   // "robot_description" in it. load_with_arguments() takes its place.
-  cm_node_options_.arguments({});
+  of(private_members::InheritedOptions{}, *this).arguments({});
+#endif
   track_controllers();
 }
 
@@ -132,8 +140,14 @@ bool Manager::is_claimed(const std::string& command_interface) const {
   return false;
 }
 
-rclcpp::CallbackGroup::SharedPtr Manager::service_group() const {
-  return best_effort_callback_group_;
+rclcpp::CallbackGroup::SharedPtr Manager::service_group() {
+  rclcpp::CallbackGroup::SharedPtr found;
+  for_each_callback_group([&](const rclcpp::CallbackGroup::SharedPtr& group) {
+    if (group->find_service_ptrs_if([](const auto& each) { return loads_controllers(*each); })) {
+      found = group;
+    }
+  });
+  return found;
 }
 
 void Manager::set_time(int64_t time_ns) {
@@ -183,7 +197,7 @@ void Manager::serve(rclcpp::ServiceBase& service) {
   }
   const auto answer = [&] { service.handle_request(header, request); };
   run_without_cycles([&] {
-    if (dynamic_cast<rclcpp::Service<LoadController>*>(&service) != nullptr) {
+    if (loads_controllers(service)) {
       load_with_arguments(std::static_pointer_cast<LoadController::Request>(request)->name, answer);
     } else {
       answer();
@@ -265,19 +279,21 @@ void Manager::run_without_cycles(const std::function<void()>& task) {
 }
 
 void Manager::answer_for_control_loop() {
+  auto& lists = of(private_members::ControllerLists{}, *this);
+  auto& pending = of(private_members::PendingSwitch{}, *this);
   // Taking the newest list of controllers releases a service that has just replaced it.
-  const auto& controllers = rt_controllers_wrapper_.update_and_get_used_by_rt_list();
+  const auto& controllers = lists.update_and_get_used_by_rt_list();
   // A finished switch clears do_switch first, so in this order it is never taken for a new one.
-  if (switch_params_.ready_to_switch || !switch_params_.do_switch) {
+  if (pending.ready_to_switch || !pending.do_switch) {
     return;
   }
   // Deactivating ahead of the hardware's mode switch lets SimSystem erase the parting commands of
   // the old controllers and keep what the new ones write as they activate.
-  deactivate_controllers(controllers, switch_params_.deactivate_request);
-  if (switch_params_.activate_asap) {
+  deactivate_controllers(controllers, pending.deactivate_request);
+  if (pending.activate_asap) {
     manage_switch();
   } else {
-    switch_params_.ready_to_switch = true;
+    pending.ready_to_switch = true;
   }
 }
 

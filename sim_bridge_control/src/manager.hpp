@@ -13,13 +13,6 @@
 namespace sim_bridge_control {
 
 // The stock controller manager, on its caller's time. The caller runs one method at a time.
-//
-// The stock services wait for update(), which also runs the controllers. A paused simulation needs
-// the first without the second, and ros2_control has no interface for that. So manager.cpp, and no
-// other file, uses private members of the base class:
-//   switch_params_, rt_controllers_wrapper_   to answer a service in update()'s place
-//   best_effort_callback_group_               to tell the manager's services from the rest
-//   cm_node_options_                          to pass arguments on to controllers unchanged
 class Manager : public controller_manager::ControllerManager {
  public:
   Manager(std::shared_ptr<rclcpp::Executor> executor, const std::string& urdf,
@@ -29,7 +22,8 @@ class Manager : public controller_manager::ControllerManager {
   bool hardware_is_ready();
   // Whether a controller holds the interface, and its block is active.
   bool is_claimed(const std::string& command_interface) const;
-  rclcpp::CallbackGroup::SharedPtr service_group() const;
+  // The group of the services that load, switch and list controllers.
+  rclcpp::CallbackGroup::SharedPtr service_group();
 
   int64_t time_ns() const { return time_ns_; }
   void set_time(int64_t time_ns);
