@@ -6,6 +6,7 @@
   <maintainer email="maintainers@users.noreply.simbridge.example">Simbridge maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>actuator_msgs</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>control_msgs</exec_depend>
@@ -24,6 +25,7 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>ros2topic</exec_depend>
+  <exec_depend>ros_gz_interfaces</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
@@ -39,25 +41,15 @@
   <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>xacro</exec_depend>
 
-  <!-- requirements.txt has the least versions of these, some newer than Ubuntu's, and coacd and fast-simplification, which have no rosdep key. -->
-  <exec_depend>python3-collada</exec_depend>
-  <exec_depend>python3-lxml</exec_depend>
-  <exec_depend>python3-mujoco-pip</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-pil</exec_depend>
-  <exec_depend>python3-platformdirs</exec_depend>
-  <exec_depend>python3-pydantic</exec_depend>
-  <exec_depend>python3-rich</exec_depend>
-  <exec_depend>python3-ruamel.yaml</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-trimesh-pip</exec_depend>
-  <exec_depend>python3-typer</exec_depend>
+  <!-- The Python libraries are in requirements.txt, and go into a virtual environment. Ubuntu 24.04 lacks several or
+       has them too old, and it refuses the system-wide install that rosdep's pip keys make. -->
+  <exec_depend>python3-venv</exec_depend>
 
+  <test_depend>gpio_controllers</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-opencv</test_depend>
   <test_depend>python3-pytest</test_depend>
-  <test_depend>python3-yourdfpy-pip</test_depend>
+  <test_depend>robot_state_publisher</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -1,4 +1,4 @@
-"""The Python package, for pip and for colcon. package.xml has the same dependencies under their rosdep names."""
+"""The Python package, for pip and for colcon. package.xml lists what it needs of ROS."""
 
 import os
 import re
