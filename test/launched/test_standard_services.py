@@ -1,29 +1,24 @@
 """The services of simulation_interfaces."""
 
+from functools import partial
+
 import pytest
 from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion, Vector3
 from std_msgs.msg import Header
 from support.graph import interface, stamps
 from support.machines import cube, pendulum
 from support.rover import CONFIG
+from support.standard import ask_standard, has_field, message
 from support.steering import send_goal, twist
 
 pytestmark = pytest.mark.ros
 OK, NOT_FOUND, FAILED = 1, 2, 4
 
 
-def message(name, **fields):
-    return interface(f"simulation_interfaces/{name}")(**fields)
-
-
 @pytest.fixture
 def ask(graph):
     graph.run("--paused", "--real-time-factor", 0)
-
-    def call(service, **fields):
-        return graph.call(service, f"simulation_interfaces/srv/{service.title().replace('_', '')}", **fields)
-
-    return call
+    return partial(ask_standard, graph)
 
 
 def at(x, y, z, frame=""):
@@ -112,6 +107,25 @@ def test_spawn_move_list_delete_and_reset(graph, ask, tmp_path):
     )
 
 
+def test_flags_choose_between_pose_and_twist(ask):
+    if not has_field("SetEntityState", "set_pose"):
+        pytest.skip("needs simulation_interfaces 2")
+
+    def put(entity, pose, speed, **flags):
+        state = message("EntityState", pose=pose, twist=twist(speed, angular=speed / 2))
+        code = ask("set_entity_state", entity=entity, state=state, **flags).result.result
+        now = ask("get_entity_state", entity=entity).state
+        return code, now.pose.position.x, now.twist.linear.x, now.twist.angular.z
+
+    turned = Pose(position=Point(x=-3.0, z=2.0), orientation=Quaternion(x=0.6, w=0.8))
+    invalid = Pose(orientation=Quaternion(w=0.0))
+    assert put("ball", at(-2, -1, 3).pose, 2) == pytest.approx((OK, -2, 2, 1))
+    assert put("ball", turned, float("nan"), set_twist=False) == pytest.approx((OK, -3, 2, 1))
+    assert put("ball", invalid, 4, set_pose=False) == pytest.approx((OK, -3, 4, 2))
+    assert put("ball", at(5, 5, 5).pose, 6, set_pose=False, set_twist=False) == pytest.approx((FAILED, -3, 4, 2))
+    assert put("ball", invalid, 0, set_pose=False) == pytest.approx((OK, -3, 0, 0))
+
+
 def test_failed_spawns_have_their_codes_and_change_nothing(ask, tmp_path):
     text = cube(tmp_path).read_text()
     lost = text.replace('<box size="0.1 0.1 0.1"/>', '<mesh filename="package://absent/a.stl"/>')
@@ -122,7 +136,7 @@ def test_failed_spawns_have_their_codes_and_change_nothing(ask, tmp_path):
         (101, "'rover' is taken", {"name": "rover", "resource_string": text}),
         (101, "'rover' is taken", {"uri": str(CONFIG / "rover.urdf")}),
         (102, "cannot be printed", {"name": "a\nb", "resource_string": text}),
-        (103, "Only URDF", {"uri": "file:///model.sdf"}),
+        (103, "Only a URDF or an SDF model", {"uri": "file:///model.usd"}),
         (104, "Give a uri", {}),
         (105, "not a ROS namespace", {"entity_namespace": "1 2", "resource_string": text}),
         (106, "resource_string:3", {"resource_string": text.replace("</link>", "")}),

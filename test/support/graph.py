@@ -98,11 +98,11 @@ class Graph:
         """`sim_bridge run`, until it is ready."""
         return self._await_ready(self.start(sys.executable, "-m", "sim_bridge", "run", *arguments))
 
-    def launch(self, **arguments):
-        """`ros2 launch`, until the controllers are active."""
+    def launch(self, *, managers=1, **arguments):
+        """`ros2 launch`, until that many managers have their controllers active."""
         words = (f"{name}:={value}" for name, value in ({"rviz": "false"} | arguments).items())
         self._await_ready(self.start("ros2", "launch", "sim_bridge", "world.launch.py", *words))
-        self.await_controllers()
+        self.await_controllers(managers)
         return self.simulator
 
     def await_controllers(self, managers=1):

@@ -9,6 +9,7 @@ from simulation_interfaces.msg import Bounds, EntityCategory, EntityFilters, Ent
 
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
+from sim_bridge.common.frames import Array
 from sim_bridge.common.settings import Twist
 from sim_bridge.common.validation import Raw
 from sim_bridge.engine.entities import find_entity, frame_pose, list_entities
@@ -57,16 +58,25 @@ class EntityServices:
 
     def _set_state(self, request: Any, _: Any) -> None:
         entity, state = find_entity(self._engine, request.entity), request.state
+        # simulation_interfaces 1.x has no such flags, and always sets both.
+        sets_pose = getattr(request, "set_pose", True)
+        sets_twist = getattr(request, "set_twist", True)
+        if not (sets_pose or sets_twist):
+            raise SimBridgeError("There is nothing to set. Give set_pose, set_twist or both as true.")
         X_WF = frame_pose(self._engine, state.header.frame_id)
-        with coded(srv.SetEntityState.Response.INVALID_POSE):
-            X_WE = X_WF @ convert.from_pose(state.pose.position, state.pose.orientation)
-        velocities = {key: X_WF.rotation @ convert.from_vector(getattr(state.twist, key)) for key in Twist.model_fields}
-        twist = Raw.at(Place("twist"), velocities).check(Twist)
+        if sets_pose:
+            with coded(srv.SetEntityState.Response.INVALID_POSE):
+                X_WE = X_WF @ convert.from_pose(state.pose.position, state.pose.orientation)
+        if sets_twist:
+            twist = _in_world(state.twist, X_WF.rotation)
+        else:
+            twist = _in_world(convert.twist(entity.twist), np.eye(3))
         is_moving = any(twist.linear + twist.angular)
-        if is_moving and entity.is_fixed:
+        if sets_twist and is_moving and entity.is_fixed:
             raise SimBridgeError(f"'{entity.name}' is fixed to the world, so it can have no velocity.")
-        self._engine.teleport(entity, X_WE)
-        if is_moving:
+        if sets_pose:
+            self._engine.teleport(entity, X_WE)
+        if not entity.is_fixed and (is_moving or not sets_pose):
             self._engine.set_twist(entity, twist)
         self._bridge.changed()
 
@@ -97,3 +107,8 @@ class EntityServices:
         if bounds.type == Bounds.TYPE_SPHERE:
             return [each for each in entities if each.is_within(first, first, second[0])]
         return [each for each in entities if each.is_within(np.minimum(first, second), np.maximum(first, second), 0)]
+
+
+def _in_world(twist_F: Any, R_WF: Array) -> Twist:
+    velocities = {key: R_WF @ convert.from_vector(getattr(twist_F, key)) for key in Twist.model_fields}
+    return Raw.at(Place("twist"), velocities).check(Twist)

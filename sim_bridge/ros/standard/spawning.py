@@ -33,7 +33,7 @@ class SpawnServices:
             serve(bridge.node, srv.SpawnEntities, self._spawn_many)
 
     def _spawn_one(self, request: Any, response: Any) -> None:
-        response.entity_name = self._spawn(request, request.uri, request.resource_string)
+        response.entity_name = self._spawn(request)
 
     def _spawn_many(self, request: Any, response: Any) -> None:
         from simulation_interfaces.msg import SpawnResult
@@ -41,7 +41,7 @@ class SpawnServices:
         for each in request.spawn_requests:
             response.results.append(outcome := SpawnResult())
             with reported(outcome.result):
-                outcome.entity_name = self._spawn(each, each.entity_resource.uri, each.entity_resource.resource_string)
+                outcome.entity_name = self._spawn(each)
         if failures := sum(outcome.result.result != Result.RESULT_OK for outcome in response.results):
             raise RefusalError(
                 response.ENTITIES_SPAWN_FAILED, f"{failures} of {len(response.results)} could not be spawned."
@@ -55,7 +55,9 @@ class SpawnServices:
             raise SimBridgeError(f"'{request.entity}' is part of the MJCF world. It can be moved, but not deleted.")
         self._bridge.delete(request.entity)
 
-    def _spawn(self, wish: Any, uri: str, text: str) -> str:
+    def _spawn(self, wish: Any) -> str:
+        resource = getattr(wish, "entity_resource", wish)  # SpawnEntity of 1.x has these fields itself
+        uri, text = resource.uri, resource.resource_string
         if not (uri or text):
             raise RefusalError(_CODES.NO_RESOURCE, "Give a uri or a resource_string.")
         if Path(uri).suffix.lower() in _OTHER_FORMATS or (not uri and re.search(r"<mujoco\b", text[:1000])):
