@@ -1,5 +1,6 @@
 """Writes each `<include>` out as the model that it names, with its overrides."""
 
+from collections.abc import Iterable
 from itertools import count
 
 from sim_bridge.common.notes import Notes
@@ -11,30 +12,34 @@ from sim_bridge.formats.sdf.values import flag, given, read_pose, relative_to, w
 
 _POSED = ("link", "model", "robot")
 _MERGED = (*_POSED, "joint", "frame", "plugin", "gripper", "isaac", "ros2_control")
+_FLATTENED = ".//model[link[contains(@name, '::')]][not(ancestor::state)]"
+"""Classic saves a model with the links of those that it includes, each named after its own model."""
 
 
 def write_out(library: Library, notes: Notes) -> None:
     """Leaves no include in the library's first file. An included URDF becomes a `<model>` around its `<robot>`."""
     for document in library.documents:
+        for model in map(document.top.of, document.top.node.xpath(_FLATTENED) if document.may_be_classic else ()):
+            name_apart((each for each in model.all("link") if "::" in each.get("name")), notes)
         parents = {include.parent.node: include.parent for include, _ in document.includes}
         for include, inner in document.includes:
             _replace(include, inner, notes)
         for parent in parents.values():
             if document.may_be_classic and parent.tag == "model":
-                name_apart(parent, notes)
+                name_apart(parent.all("model"), notes)
 
 
-def name_apart(parent: Element, notes: Notes) -> None:
-    """Gazebo Classic runs a world or a model in which two models have one name. Its successors refuse it."""
-    models = list(parent.all("model"))
-    taken = {each.require("name") for each in models}
+def name_apart(siblings: Iterable[Element], notes: Notes) -> None:
+    """Gazebo Classic runs a world or a model in which two parts have one name. Its successors refuse it."""
+    parts = list(siblings)
+    taken = {each.require("name") for each in parts}
     numbers: dict[str, count[int]] = {}
-    for model in models:
-        name = model.get("name")
+    for part in parts:
+        name = part.get("name")
         if name in numbers:
             free = next(each for number in numbers[name] if (each := f"{name}_{number}") not in taken)
-            model.node.set("name", free)
-            notes.add("repair", model.place, f"several models are named '{name}', so the later ones get a number.")
+            part.node.set("name", free)
+            notes.add("repair", part.place, f"several {part.tag}s are named '{name}', so the later ones get a number.")
         numbers.setdefault(name, count(1))
 
 

@@ -57,7 +57,7 @@ def read_world(
     populate(world)
     state.insert_and_delete(world)
     if may_be_classic:
-        name_apart(world, notes)
+        name_apart(world.all("model"), notes)
     scope = Scope(world)
     scope.check_frames()
     X_WM = {each.get("name"): scope.frame(each.get("name"), each) for each in world.all("model")}

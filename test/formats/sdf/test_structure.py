@@ -56,6 +56,14 @@ def test_a_shape_whose_frame_does_not_exist_is_placed_on_its_link_with_a_warning
     assert f"'{name}', which is no frame of model 'm'" in str(note)
 
 
+def test_links_that_classic_saved_under_one_name_each_keep_their_place(tmp_path):
+    panes = (link("window::pane", pose((x, 0, 0, 0, 0, 0))) for x in (1, 2))
+    world, (note,) = read_world(write_world(tmp_path, model("house", STATIC, *panes), version="1.6"))
+    found = {each.name: X_ML.position[0] for each, X_ML in world.scenery[0].links}
+    assert found == {"window::pane": 1, "window::pane_1": 2}
+    assert "several links are named 'window::pane'" in str(note)
+
+
 def test_a_models_folder_gives_the_newest_version_that_is_known(tmp_path):
     folder = write_model(tmp_path, "m").parent
     versions = ("1.9", "1.10", "1.4", "2.0")
