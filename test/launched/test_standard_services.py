@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion, Vector3
 from std_msgs.msg import Header
+from support import sdf
 from support.graph import interface, stamps
 from support.machines import cube, pendulum
 from support.rover import CONFIG
@@ -105,6 +106,24 @@ def test_spawn_move_list_delete_and_reset(graph, ask, tmp_path):
             graph.node.count_publishers("/rover/ground_truth") and not graph.node.count_publishers("/p/ground_truth")
         )
     )
+
+
+def test_an_sdf_model_spawns_from_text_a_folder_or_its_name_into_an_sdf_world(graph, tmp_path):
+    path = sdf.write_model(tmp_path, "crate", sdf.link("body", sdf.pose("0 0 0.5 0 0 0"), sdf.collision(sdf.box())))
+    graph.run("--world", sdf.write_world(tmp_path, sdf.GROUND), "--package-path", tmp_path, "--paused")
+    ask, text = partial(ask_standard, graph), path.read_text()
+    for x, fields in enumerate(({"resource_string": text}, {"uri": path.parent.as_uri()}, {"uri": "model://crate"})):
+        name = ask("spawn_entity", allow_renaming=True, initial_pose=at(2 * x, 1, 3), **fields).entity_name
+        assert ask("get_entity_state", entity=name).state.pose.position == Point(x=2.0 * x, y=1.0, z=3.0)
+    before = ask("get_entities_states")
+    for code, cause, part in (
+        (106, "resource_string:3: mass is '-1'", sdf.link("lid", "<inertial><mass>-1</mass></inertial>")),
+        (107, "resource_string:3: 'model://absent'", sdf.include("model://absent")),
+    ):
+        broken = sdf.write_model(tmp_path, "broken", sdf.link("body"), part).read_text()
+        result = ask("spawn_entity", resource_string=broken).result
+        assert (result.result, cause in result.error_message) == (code, True), result
+    assert ask("get_entities_states") == before
 
 
 def test_flags_choose_between_pose_and_twist(ask):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from support import sdf
 from support.graph import interface, nanoseconds, stamps
 from support.machines import G, cart, pendulum
 from support.rover import CONFIG
@@ -212,3 +213,17 @@ def test_robot_can_come_from_a_topic(graph, tmp_path):
     graph.run("--description-topic", "given")
     states = graph.listen(*STATES)
     assert graph.wait(lambda: states)[0].position[0] == pytest.approx(0.7)
+
+
+def test_an_sdf_robot_from_a_topic_finds_what_it_includes(graph, tmp_path):
+    eye = sdf.element("sensor", "<topic>imu</topic><update_rate>50</update_rate>", name="imu", type="imu")
+    sdf.write_model(tmp_path, "head", sdf.link("skull", sdf.pose(f"0 0 0 {sdf.QUARTER} 0 0"), eye))
+    robot = sdf.write_model(tmp_path, "statue", sdf.STATIC, sdf.include("model://head", merge="true"))
+    text = interface("std_msgs/String")
+    publisher = graph.node.create_publisher(
+        text, "/given", QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    )
+    publisher.publish(text(data=robot.read_text()))
+    graph.run("--description-topic", "given", "--package-path", tmp_path)
+    readings = graph.listen("/imu", "sensor_msgs/Imu")
+    assert graph.wait(lambda: readings)[0].linear_acceleration.y == pytest.approx(G)
