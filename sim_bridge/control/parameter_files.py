@@ -38,10 +38,10 @@ def _keys(node: Node, depth: int) -> Iterator[str]:
         yield from _keys(value, depth + 1)
 
 
-def write_types(namespace: str, types: dict[str, str], target: Path) -> None:
+def write_types(manager: str, types: dict[str, str], target: Path) -> None:
     """Tells the manager of each controller's type, as the stock spawner does for one that has it in its own section."""
     parameters = {f"{name}.type": kind for name, kind in types.items()} | {"use_sim_time": True}
-    YAML().dump({topics.join(namespace, "controller_manager"): {"ros__parameters": parameters}}, target)
+    YAML().dump({manager: {"ros__parameters": parameters}}, target)
 
 
 def write_ours(instance: Instance, drive: diff_drive.Translation | None, target: Path) -> None:
@@ -54,7 +54,7 @@ def write_ours(instance: Instance, drive: diff_drive.Translation | None, target:
     nodes = {"/**": shared}
     if drive:
         nodes[topics.join(instance.manager_namespace, diff_drive.CONTROLLER)] = drive.parameters
-        nodes[topics.join(instance.manager_namespace, "controller_manager")] = {
+        nodes[instance.manager_node] = {
             "update_rate": timing.fitting_rate_hz(instance.context.step_ns),
             "joint_state_broadcaster.type": "joint_state_broadcaster/JointStateBroadcaster",
             f"{diff_drive.CONTROLLER}.type": "diff_drive_controller/DiffDriveController",

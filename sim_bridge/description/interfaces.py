@@ -26,6 +26,7 @@ class ManagerSetup:
     files: tuple[Path, ...] = ()
     namespace: str = ""
     remappings: tuple[str, ...] = ()
+    name: str = "controller_manager"
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,11 @@ class Instance:
         return self.context.tf_namespace
 
     @property
+    def manager_node(self) -> str:
+        """The full name of its controller manager."""
+        return topics.join(self.manager_namespace, self.description.manager.name)
+
+    @property
     def manager_namespace(self) -> str:
         """The one that its description asks for, inside its own."""
         own, asked = self.namespace, topics.join(self.description.manager.namespace).lstrip("/")

@@ -6,7 +6,6 @@ from typing import Any
 from controller_manager_msgs import srv
 from rclpy.node import Node
 
-from sim_bridge.common import topics
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
 from sim_bridge.common.notes import log
@@ -21,9 +20,9 @@ _SERVICES = {
 class Activation:
     """Where the user chose the controllers, one that fails is an error. Otherwise it is left out, with a warning."""
 
-    def __init__(self, node: Node, namespace: str, names: list[str], source: Place, *, is_choice: bool) -> None:
+    def __init__(self, node: Node, manager: str, names: list[str], source: Place, *, is_choice: bool) -> None:
         self._node, self._source, self._is_choice = node, source, is_choice
-        self._manager = topics.join(namespace, "controller_manager")
+        self._manager = manager
         self._clients = {name: node.create_client(kind, f"{self._manager}/{name}") for name, kind in _SERVICES.items()}
         self._work = self._start(names)
 

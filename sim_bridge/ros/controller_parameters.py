@@ -21,16 +21,18 @@ class ControllerParameters:
     """The files in `folder`, of which the user's come last. `arguments` hands them to a manager."""
 
     def __init__(
-        self, folder: Path, namespace: str, sources: Sequence[Path], place: Place, first: Path | None = None
+        self, folder: Path, manager: str, sources: Sequence[Path], place: Place, first: Path | None = None
     ) -> None:
-        self._folder, self._namespace, self.place = folder, namespace, place
+        """`manager` is the node's full name."""
+        namespace, _, name = manager.lstrip("/").rpartition("/")
+        self._folder, self._node, self._namespace, self.place = folder, manager, namespace, place
         self.arguments = ["--params-file", str(first)] if first else []
         self._keys: list[str] = []
         for index, source in enumerate(sources):
             target = folder / f"controllers{index or ''}.yaml"
             self._keys += parameter_files.write_users(source, namespace, target)
             self.arguments += ["--params-file", str(target)]
-        self._manager = self._read("controller_manager")
+        self._manager = self._read(name)
 
     @property
     def rate_hz(self) -> int:
@@ -48,7 +50,7 @@ class ControllerParameters:
             if following == "ros__parameters" and name not in types and re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
                 types[name] = self._read(name).get("type")
         types = {name: kind for name, kind in types.items() if isinstance(kind, str) and "/" in kind}
-        parameter_files.write_types(self._namespace, types, self._folder / "types.yaml")
+        parameter_files.write_types(self._node, types, self._folder / "types.yaml")
         self.arguments += ["--params-file", str(self._folder / "types.yaml")]
         return sorted(types, key=lambda name: [*self._keys, name].index(name))
 

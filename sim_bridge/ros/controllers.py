@@ -27,7 +27,8 @@ _STANDSTILL_RATE_HZ = 10.0
 def update_rate(controllers: Path, namespace: str) -> int:
     """The manager's rate in a user's file."""
     with tempfile.TemporaryDirectory() as folder:
-        return ControllerParameters(Path(folder), namespace, [controllers], Place(str(controllers))).rate_hz
+        manager = topics.join(namespace, "controller_manager")
+        return ControllerParameters(Path(folder), manager, [controllers], Place(str(controllers))).rate_hz
 
 
 def has_controllers(instance: Instance) -> bool:
@@ -73,10 +74,11 @@ class Controllers:
             check_delivery()
         self._engine, self._instance = engine, instance
         settings, namespace = instance.settings, instance.manager_namespace
+        manager, name = instance.manager_node, instance.description.manager.name
         plugin = diff_drive.replaceable_drive(instance)
         files = [settings.controllers] if settings.controllers else _own_files(instance)
         if rival := next(
-            (each for each in engine.instances.values() if each.host and each.manager_namespace == namespace), None
+            (each for each in engine.instances.values() if each.host and each.manager_node == manager), None
         ):
             raise instance.request.locate(("namespace",)).error(
                 f"'{instance.name}' and '{rival.name}' would share a controller manager. Give each its own namespace."
@@ -85,7 +87,7 @@ class Controllers:
         place = Place(str(files[0] if files else instance.description.place.file))
         drive = diff_drive.Translation(instance, plugin) if plugin else None
         parameter_files.write_ours(instance, drive, folder / "defaults.yaml")
-        parameters = ControllerParameters(folder, namespace, files, place, folder / "defaults.yaml")
+        parameters = ControllerParameters(folder, manager, files, place, folder / "defaults.yaml")
         period_ns = self._period_ns(parameters)
         names = self._choose(parameters)
 
@@ -95,13 +97,13 @@ class Controllers:
             remaps[topics.join(namespace, diff_drive.CONTROLLER, "odom")] = drive.odometry_topic
             self._relay(drive, endpoints)
         rules = [*instance.description.manager.remappings, *(f"{old}:={new}" for old, new in remaps.items())]
+        if name != "controller_manager":  # the host's own rule for the description goes by the usual name
+            rules += [f"controller_manager:__node:={name}", f"{name}:robot_description:=~/_no_description"]
         arguments = [*parameters.arguments, *(word for rule in rules for word in ("-r", rule))]
         instance.host = self.host = Host(instance, arguments, period_ns, engine.time_ns)
         stack.callback(self._close)
         engine.list_parts()
-        self._activation = Activation(
-            endpoints.node, namespace, names, place, is_choice=bool(settings.start_controllers)
-        )
+        self._activation = Activation(endpoints.node, manager, names, place, is_choice=bool(settings.start_controllers))
         stack.callback(self._activation.close)
 
     def tend(self, *, is_paused: bool) -> bool:

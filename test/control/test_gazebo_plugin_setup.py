@@ -23,6 +23,20 @@ def test_the_users_file_replaces_its_own(tmp_path):
     assert spawned(tmp_path, tag, controllers=file).description.manager.files == ()
 
 
+def test_a_file_in_a_package_needs_no_xacro(tmp_path):
+    (tmp_path / "own_package").mkdir()
+    (file := tmp_path / "own_package/own.yaml").touch()
+    tag = "<parameters>$(find own_package)/own.yaml</parameters>"
+    assert spawned(tmp_path, tag).description.manager.files == (file,)
+
+
+@pytest.mark.parametrize(("name", "expected"), [("arms", "/a/arms"), ("2 arms", "/a/controller_manager")])
+def test_its_manager_may_have_another_name(tmp_path, caplog, name, expected):
+    tag = f"<controller_manager_name>{name}</controller_manager_name>"
+    assert spawned(tmp_path, tag, namespace="a").manager_node == expected
+    assert ("the manager is not named" in caplog.text) == (name != "arms")
+
+
 def test_a_missing_file_and_an_unknown_tag_are_listed(tmp_path, caplog):
     spawned(tmp_path, "<parameters>gone.yaml</parameters><hold_joints>false</hold_joints>")
     assert "the plugin's controllers do not run: 'gone.yaml' was not found" in caplog.text

@@ -1,5 +1,6 @@
 """The plugins that run ros2_control inside Gazebo: gz_ros2_control, and its forerunners."""
 
+import re
 from pathlib import Path
 
 from sim_bridge.common.errors import SimBridgeError
@@ -8,9 +9,10 @@ from sim_bridge.description.interfaces import ManagerSetup
 from sim_bridge.formats.gazebo.plugins import GazeboPlugin
 from sim_bridge.formats.sdf.audit import is_neutral
 
-_HANDLED = ("parameters", "ros", "robot_param", "robot_param_node", "robot_sim_type", "position_proportional_gain")
+_HANDLED = ("parameters", "ros", "controller_manager_name")
+_NO_BEARING = ("robot_param", "robot_param_node", "robot_sim_type", "position_proportional_gain")
 """The description is the robot's own, and a position command needs no gain of that kind."""
-_NEUTRAL = {"hold_joints": "true", "controller_manager_name": "controller_manager"}
+_NEUTRAL = {"hold_joints": "true"}
 
 
 def is_control_plugin(plugin: GazeboPlugin) -> bool:
@@ -18,10 +20,11 @@ def is_control_plugin(plugin: GazeboPlugin) -> bool:
 
 
 def read_control_plugin(plugin: GazeboPlugin, packages: Packages, *, is_file_given: bool) -> ManagerSetup:
-    """A controllers file that the user gives replaces its `<parameters>`."""
+    """A controllers file that the user gives replaces its `<parameters>`, and with them the manager's name."""
     element = plugin.element
     for child in element.all():
-        if child.tag not in _HANDLED and not (child.tag in _NEUTRAL and is_neutral(child, _NEUTRAL[child.tag])):
+        is_default = child.tag in _NEUTRAL and is_neutral(child, _NEUTRAL[child.tag])
+        if child.tag not in (*_HANDLED, *_NO_BEARING) and not is_default:
             plugin.notes.add(
                 "not_simulated", child.place, f"<{child.tag}> of the ros2_control plugin is not simulated."
             )
@@ -33,7 +36,19 @@ def read_control_plugin(plugin: GazeboPlugin, packages: Packages, *, is_file_giv
         files=() if is_file_given else _files(plugin, packages),
         namespace=element.text_of("ros/namespace").strip("/"),
         remappings=tuple(rule.text for rule in rules if ":=" in rule.text),
+        name=_name(plugin, is_file_given=is_file_given),
     )
+
+
+def _name(plugin: GazeboPlugin, *, is_file_given: bool) -> str:
+    for each in plugin.element.all("controller_manager_name"):
+        if each.text == ManagerSetup.name:
+            break
+        if not is_file_given and re.fullmatch(r"[A-Za-z_]\w{0,199}", each.text, re.ASCII):
+            return each.text
+        cause = "the setting 'controllers' is given" if is_file_given else "no ROS node may have that name"
+        plugin.notes.add("warning", each.place, f"the manager is not named '{each.text}', since {cause}.")
+    return ManagerSetup.name
 
 
 def _files(plugin: GazeboPlugin, packages: Packages) -> tuple[Path, ...]:
@@ -41,7 +56,7 @@ def _files(plugin: GazeboPlugin, packages: Packages) -> tuple[Path, ...]:
     files = []
     for each in plugin.element.all("parameters"):
         try:
-            files.append(packages.resolve(each.text).absolute())
+            files.append(packages.resolve(re.sub(r"^\$\(find +(\S+)\)", r"package://\1", each.text)).absolute())
         except SimBridgeError as error:
             text = f"the plugin's controllers do not run: {error} The setting 'controllers' can name the file."
             plugin.notes.add("not_simulated", each.place, text)
