@@ -37,7 +37,7 @@ def launch(graph, *words, robots=1):
     return await_text(graph, graph.simulator, "[sim_bridge]: Created", robots)
 
 
-def include(package, file, **arguments):
+def include(package, file, /, **arguments):
     given = "".join(f'<arg name="{name}" value="{value}"/>' for name, value in arguments.items())
     return f'<group><include file="$(find-pkg-share {package})/launch/{file}">{given}</include></group>'
 
