@@ -142,10 +142,14 @@ def test_a_bridge_takes_a_file_parameters_and_overrides(tmp_path):
     assert tf.qos["publish"].is_latched
 
 
-def test_a_bridged_service_is_listed_as_not_simulated():
-    notes = Notes()
-    assert len(entries(SCAN, "/world/w/control@ros_gz_interfaces/srv/ControlWorld", notes=notes)) == 1
-    assert [each.text for each in notes.all()] == ["the Gazebo service /world/w/control is not simulated."]
+@pytest.mark.parametrize("rest", ["", "@gz.msgs.WorldControl@gz.msgs.Boolean"])
+def test_a_bridge_argument_may_be_a_service(rest):
+    node = BridgeNode("bridge", "/r1", {}, lambda name: topics.join("r1", name))
+    kind = "ros_gz_interfaces/srv/ControlWorld"
+    task = read_parameter_bridge([SCAN, f"world/w/control@{kind}{rest}"], node, Notes())
+    (service,) = task.services
+    assert (service.gazebo_name, service.ros_name, service.type) == ("world/w/control", "/r1/world/w/control", kind)
+    assert len(task.entries) == 1
 
 
 def test_the_image_bridge_goes_one_way():

@@ -26,7 +26,7 @@ def gz_sim(graph, *words, command=SIM_BRIDGE):
 
 
 def bridge(graph, *words):
-    return await_text(graph, graph.start(*SIM_BRIDGE, "parameter_bridge", *words), "serves these topics")
+    return await_text(graph, graph.start(*SIM_BRIDGE, "parameter_bridge", *words), "serves these")
 
 
 def publishers(graph, topic):

@@ -63,26 +63,40 @@ class BridgeEntry:
     qos: dict[str, Qos]
 
 
-def read_bridge_file(path: Path, notes: Notes) -> list[BridgeEntry]:
+@dataclass(frozen=True)
+class BridgeService:
+    """`type` is spelt as in ROS."""
+
+    place: Place
+    gazebo_name: str
+    ros_name: str
+    type: str
+
+
+def read_bridge_file(path: Path, notes: Notes, services: list[BridgeService] | None = None) -> list[BridgeEntry]:
     """Raises SimBridgeError for an entry that ros_gz_bridge would refuse. A key that it would ignore is a warning."""
     raw = read_yaml(path)
     if not isinstance(raw.values, list):
         raise raw.locate(()).error("this is no ros_gz_bridge file: it should be a list, such as '- topic_name: scan'.")
-    return read_entries(raw, notes)
+    return read_entries(raw, notes, services)
 
 
-def read_entries(raw: Raw, notes: Notes) -> list[BridgeEntry]:
-    """From a list like a bridge file's."""
-    entries = (_read_entry(raw, index, notes) for index in range(len(raw.values)))
+def read_entries(raw: Raw, notes: Notes, services: list[BridgeService] | None = None) -> list[BridgeEntry]:
+    """From a list like a bridge file's. Its services are added to `services`, or else listed as not simulated."""
+    entries = (_read_entry(raw, index, notes, services) for index in range(len(raw.values)))
     return [entry for entry in entries if entry]
 
 
-def _read_entry(file: Raw, index: int, notes: Notes) -> BridgeEntry | None:
+def _read_entry(file: Raw, index: int, notes: Notes, services: list[BridgeService] | None) -> BridgeEntry | None:
     values, place = file.values[index], file.locate((index,))
     if not isinstance(values, dict):
         raise place.error(f"the entry is {str(values)[:80]!r}: it should hold keys such as topic_name.")
     if "service_name" in values:
-        notes.add("not_simulated", place, f"the Gazebo service {values['service_name']} is not simulated.")
+        name = str(values["service_name"])
+        if services is None:
+            notes.add("not_simulated", place, f"the Gazebo service {name} is not simulated.")
+        else:
+            services.append(BridgeService(place, name, name, str(values.get("ros_type_name", ""))))
         return None
     unknown = {key: suggest(str(key), _Entry.model_fields) for key in values if key not in _Entry.model_fields}
     for key, hint in unknown.items():

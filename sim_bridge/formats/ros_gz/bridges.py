@@ -13,10 +13,16 @@ from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.validation import Raw, Settings
-from sim_bridge.formats.gazebo.bridge_file import MOST_QUEUED, BridgeEntry, read_bridge_file, read_entries
+from sim_bridge.formats.gazebo.bridge_file import (
+    MOST_QUEUED,
+    BridgeEntry,
+    BridgeService,
+    read_bridge_file,
+    read_entries,
+)
 from sim_bridge.formats.ros_gz.orders import Connect
 
-BRIDGE_USAGE = """parameter_bridge [TOPIC@ROS_TYPE@GAZEBO_TYPE ...] [--ros-args -p config_file:=FILE]
+BRIDGE_USAGE = """parameter_bridge [TOPIC@ROS_TYPE@GAZEBO_TYPE | SERVICE@ROS_TYPE]... [--ros-args -p config_file:=FILE]
 In place of the second @, [ is from Gazebo to ROS alone, and ] is from ROS to Gazebo alone."""
 IMAGE_USAGE = "image_bridge TOPIC ..."
 
@@ -27,7 +33,7 @@ _ENDPOINTS = {"publish": "publisher", "subscribe": "subscription"}
 
 @dataclass(frozen=True)
 class BridgeNode:
-    """What ROS has made of a bridge's own arguments. `resolve` expands and remaps a topic's name."""
+    """What ROS has made of a bridge's own arguments. `resolve` expands and remaps a topic's or a service's name."""
 
     name: str
     namespace: str
@@ -67,16 +73,18 @@ def read_parameter_bridge(words: Sequence[str], node: BridgeNode, notes: Notes) 
         raise SimBridgeError(f"parameter_bridge: no topic is given.\n{BRIDGE_USAGE}")
     if given.override_timestamps_with_wall_time:
         notes.add("not_simulated", Place(node.name), "override_timestamps_with_wall_time is not simulated.")
-    entries = read_bridge_file(Path(given.config_file), notes) if given.config_file else []
+    services: list[BridgeService] = []
+    entries = read_bridge_file(Path(given.config_file), notes, services) if given.config_file else []
     for name in given.bridge_names:
         values = {key: value for key, value in node.below(f"bridges.{name}.").items() if value not in ("", -1)}
-        entries += read_entries(Raw.at(Place(f"{node.name}'s parameters bridges.{name}"), [values]), notes)
+        entries += read_entries(Raw.at(Place(f"{node.name}'s parameters bridges.{name}"), [values]), notes, services)
     if given.expand_gz_topic_names:
         entries = [replace(each, gazebo_name=_expanded(each.gazebo_name, node)) for each in entries]
-    entries += read_entries(Raw.at(Place(node.name), [_argument(word) for word in words if word]), notes)
+    entries += read_entries(Raw.at(Place(node.name), [_argument(word) for word in words if word]), notes, services)
     if given.override_frame_id:
         entries = [replace(each, frame=each.frame or given.override_frame_id) for each in entries]
-    return Connect(entries=list(_on_ros(entries, node, notes)))
+    services = [replace(each, ros_name=node.resolve(each.ros_name)) for each in services]
+    return Connect(entries=list(_on_ros(entries, node, notes)), services=services)
 
 
 def read_image_bridge(words: Sequence[str], node: BridgeNode, notes: Notes) -> Connect:
@@ -90,7 +98,7 @@ def read_image_bridge(words: Sequence[str], node: BridgeNode, notes: Notes) -> C
 def _argument(word: str) -> dict[str, str]:
     """As an entry of a bridge file."""
     if "/srv/" in word.partition("@")[2]:
-        return {"service_name": word.partition("@")[0]}
+        return dict(zip(("service_name", "ros_type_name"), word.strip().split("@"), strict=False))
     if not (match := _ARGUMENT.fullmatch(word.strip())):
         raise SimBridgeError(f"parameter_bridge: '{word}' is not a topic with its two types.\n{BRIDGE_USAGE}")
     return {

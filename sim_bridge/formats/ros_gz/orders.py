@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, Field
 
 from sim_bridge.common.packages import resource_paths
-from sim_bridge.formats.gazebo.bridge_file import MOST_QUEUED, BridgeEntry
+from sim_bridge.formats.gazebo.bridge_file import MOST_QUEUED, BridgeEntry, BridgeService
 
 
 def _checked(entry: BridgeEntry) -> BridgeEntry:
@@ -45,6 +45,7 @@ class Connect(BaseModel):
 
     kind: Literal["connect"] = "connect"
     entries: list[Annotated[BridgeEntry, AfterValidator(_checked)]]
+    services: list[BridgeService] = []
 
 
 class Show(BaseModel):

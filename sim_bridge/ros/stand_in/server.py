@@ -17,6 +17,7 @@ from sim_bridge.engine.warming import warm_up
 from sim_bridge.formats.ros_gz.orders import Answer, Connect, Order, Remove, Show, Spawn
 from sim_bridge.ros.player import Player
 from sim_bridge.ros.stand_in.channel import Desk
+from sim_bridge.ros.stand_in.services import WorldServices
 
 _SETTLING_S = 10.0
 """Wall time without news, after which a bridge's entry that still matches nothing gets a warning."""
@@ -45,6 +46,9 @@ class Server:
         self._folders: dict[Path, None] = {}
         self._warned: set[Note] = set()
         self._warn_at = math.inf
+        description = self._engine.world.description
+        self._world = description.name if description else "default"
+        self._services = WorldServices(player, self._world, lambda task: self._spawn(task, Order(task=task)))
         self._bridge.on_change.append(self._follow_bridges)
         player.chores += [self._show, self._warn_of_unmatched]
         if has_window:
@@ -78,7 +82,8 @@ class Server:
                 return f"Removed '{task.name}'."
             case Connect() as task:
                 self._connect(task, order)
-                return f"sim_bridge serves these topics itself: {', '.join(each.ros_name for each in task.entries)}."
+                names = [each.ros_name for each in task.entries] + [each.ros_name for each in task.services]
+                return f"sim_bridge serves these itself: {', '.join(names)}."
             case Show():
                 self._open_window(order.id)
                 return "The viewer is open."
@@ -89,9 +94,8 @@ class Server:
         return ""
 
     def _check_world(self, name: str) -> None:
-        description = self._engine.world.description
-        if name and name != (own := description.name if description else "default"):
-            raise SimBridgeError(f"There is no world '{name}'. The one that runs is '{own}'.")
+        if name and name != self._world:
+            raise SimBridgeError(f"There is no world '{name}'. The one that runs is '{self._world}'.")
 
     def _spawn(self, task: Spawn, order: Order) -> str:
         self._check_world(task.world)
@@ -121,6 +125,9 @@ class Server:
                 robot.connect(device)
             self._warn(instance.notes.all()[len(known) :])
             robot.publish_changes()
+        notes = Notes()
+        self._services.follow([each for task in self._bridges.values() for each in task.services], notes)
+        self._warn(notes.all())
         self._bridge.tend(is_paused=False)
         self._warn_at = time.monotonic() + _SETTLING_S
 
