@@ -50,6 +50,7 @@
   <test_depend>python3-opencv</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>robot_state_publisher</test_depend>
+  <test_depend>sdformat_urdf</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -62,9 +62,13 @@ def test_a_model_leaves_its_tf_to_the_stock_state_publisher(graph, tmp_path):
     (tmp_path / "p.yaml").write_text(f"/**:\n  ros__parameters:\n    robot_description: {json.dumps(urdf)}\n")
     arguments = "--ros-args", "--params-file", tmp_path / "p.yaml", "-r", "__node:=renamed"
     graph.start("ros2", "run", "robot_state_publisher", "robot_state_publisher", *arguments)
-    still = graph.listen("/tf_static", "tf2_msgs/TFMessage", latched=True)
+    graph.wait(lambda: graph.node.count_publishers("/tf_static"))
     parts = sdf_link("base", sensor("imu")), sdf_link("tip"), sdf_joint("j", "fixed", "base", "tip")
     graph.run(write_model(tmp_path, *parts), "--fixed")
-    graph.wait(lambda: "left to it" in graph.simulator.output and len(still) > 1)
+    graph.wait(lambda: "left to it" in graph.simulator.output)
+    # On a busy machine it is found late, and the simulator has published the links meanwhile.
+    graph.call("list_parameters", "rcl_interfaces/srv/ListParameters")
+    still = graph.listen("/tf_static", "tf2_msgs/TFMessage", latched=True)
+    graph.wait(lambda: len(still) > 1)
     heights = [(each.child_frame_id, each.transform.translation.z) for message in still for each in message.transforms]
     assert sorted(heights) == [("bot/base/eye", 0), ("tip", 2)]
