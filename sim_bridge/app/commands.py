@@ -127,6 +127,4 @@ def _build(flags: Flags) -> "Engine":
     plan = _plan(flags)
     from sim_bridge.engine.core import Engine
 
-    engine = Engine(plan.run)
-    engine.spawn(plan.requests)
-    return engine
+    return Engine(plan.run, requests=plan.requests)

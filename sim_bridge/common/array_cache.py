@@ -56,5 +56,24 @@ def load_or_compute(key: str, compute: Callable[[], Arrays]) -> Arrays:
     return arrays
 
 
-def _entry_path(key: str) -> Path:
-    return cache_folder() / "arrays" / f"{key}.npz"
+def load_pixels(key: str) -> np.ndarray | None:
+    """What `store_pixels` wrote, or None where it is absent or cut short. It has no checksum, and so loads faster."""
+    try:
+        return np.asarray(np.load(_entry_path(key, ".npy")))
+    except Exception:  # as in `load`
+        return None
+
+
+def store_pixels(pixels: np.ndarray) -> str:
+    """Returns the key, which equal images share. Writes where that is possible."""
+    key = make_key(pixels.shape, pixels.tobytes())
+    path = _entry_path(key, ".npy")
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            np.save(file, pixels)
+    return key
+
+
+def _entry_path(key: str, suffix: str = ".npz") -> Path:
+    return cache_folder() / "arrays" / f"{key}{suffix}"

@@ -42,14 +42,16 @@ class Engine:
     """An operation that raises SimBridgeError leaves it as it was."""
 
     @_mujoco_failures()
-    def __init__(self, run: RunSettings, world: World | None = None) -> None:
+    def __init__(self, run: RunSettings, world: World | None = None, requests: Sequence[Request] = ()) -> None:
+        """Spawns the world's own models, and then the `requests`."""
         self.run = run
         self.world = world or read_world(run)
         self.step_ns = self.world.step_ns
-        self.adopt(Scene(self.world.compile(), self.step_ns), [])
+        arrivals = [each for each in (residents(self.world), requests) if each]
+        self.adopt(Scene(self.world.compile(is_fleeting=bool(arrivals)), self.step_ns), [])
         self.world.notes.log()
-        if models := residents(self.world):
-            self.spawn(models)
+        for each in arrivals:
+            self.spawn(each)
 
     @property
     def time_ns(self) -> int:

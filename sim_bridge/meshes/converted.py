@@ -1,6 +1,6 @@
 """A mesh file's unscaled parts, from the cache where the file and its side files have been seen before."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from sim_bridge.common import array_cache
 from sim_bridge.meshes.files import SideFiles, read_bytes
 from sim_bridge.meshes.part import MeshPart
 
-_FORMAT_VERSION = 5
+_FORMAT_VERSION = 6
 """Part of every key: raise it when any result of this package changes for the same input."""
 
 
@@ -32,13 +32,16 @@ def load_converted(path: Path, only: str | None) -> Converted:
         for name in listing["names"].tolist():
             side_files.read(name)
         key = array_cache.make_key(file_key, side_files.digests)
-        if (arrays := array_cache.load(key)) is not None:
-            return Converted(key, _unpack(arrays), arrays["faults"].tolist())
+        if (arrays := array_cache.load(key)) is not None and (parts := _unpack(arrays)):
+            return Converted(key, parts, arrays["faults"].tolist())
 
     from sim_bridge.meshes.convert import convert
 
     side_files = SideFiles(path.parent)
-    parts = convert(path, data, side_files, only)
+    parts = [
+        part if part.texture is None else replace(part, texture_key=array_cache.store_pixels(part.texture))
+        for part in convert(path, data, side_files, only)
+    ]
     key = array_cache.make_key(file_key, side_files.digests)
     faults = [f"'{name}' {fault}" for name, fault in side_files.lacking.items()]
     array_cache.store(key, {**_pack(parts), "faults": np.array(faults, dtype=str)})
@@ -51,15 +54,21 @@ def _pack(parts: list[MeshPart]) -> array_cache.Arrays:
         f"{name}{index}": np.asarray(value)
         for index, part in enumerate(parts)
         for name, value in vars(part).items()
-        if value is not None
+        if value is not None and name != "texture"
     }
 
 
 def _unpack(arrays: array_cache.Arrays) -> list[MeshPart]:
+    """None at all if a texture has gone from the cache."""
     parts: list[MeshPart] = []
     while f"vertices{len(parts)}" in arrays:
         values: dict[str, Any] = {field.name: arrays.get(f"{field.name}{len(parts)}") for field in fields(MeshPart)}
         if values["rgba"] is not None:
             values["rgba"] = tuple(values["rgba"].tolist())
+        if values["texture_key"] is not None:
+            values["texture_key"] = values["texture_key"].item()
+            values["texture"] = array_cache.load_pixels(values["texture_key"])
+            if values["texture"] is None:
+                return []
         parts.append(MeshPart(**values))
     return parts

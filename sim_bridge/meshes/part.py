@@ -25,6 +25,8 @@ class MeshPart:
     """None where the file gives no colour. It multiplies the texture. Alpha is 1, as RViz shows meshes."""
     texture: np.ndarray | None
     """uint8 (h, w, 3), top row first."""
+    texture_key: str | None = None
+    """Equal textures have the same, also in different files."""
 
     def scaled(self, scale: tuple[float, float, float]) -> "MeshPart":
         """The part stretched along its axes. A mirror image still faces outward."""

@@ -88,7 +88,7 @@ def _mesh_forms(shape: Shape, file: Path, geometry: Mesh, assets: Assets, notes:
         else:
             rgba = part.rgba or _WHITE
             if part.texture is not None:
-                texture = assets.texture((file, geometry.part, index), part.texture, cube=False)
+                texture = assets.texture(part.texture_key, part.texture, cube=False)
         form = assets.visual((file, geometry, index), part if texture else replace(part, uv=None))
         forms.append(form | assets.material(texture, material) | _colour(rgba, material))
     return forms

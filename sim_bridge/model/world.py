@@ -73,9 +73,19 @@ class World:
         option.ccd_iterations = max(option.ccd_iterations, 100)
         self.spec.memory = max(self.spec.memory, _ARENA_BYTES)
 
-    def compile(self) -> mujoco.MjModel:
-        """The world alone. Call it before reading `facts`."""
-        model = compile_spec(self.spec.copy(), self.place)
+    def compile(self, *, is_fleeting: bool = False) -> mujoco.MjModel:
+        """The world alone. Call it before reading `facts`.
+
+        A fleeting model is replaced before its first step. Scenery has no state, so its bodies are then left empty.
+        """
+        if is_fleeting and self.description:
+            spec = mujoco.MjSpec()
+            spec.option.gravity = self.spec.option.gravity
+            for _ in self.description.scenery:
+                spec.worldbody.add_body()
+        else:
+            spec = self.spec.copy()
+        model = compile_spec(spec, self.place)
         data = mujoco.MjData(model)
         self.facts = Facts(
             bodies=model.nbody,

@@ -51,9 +51,9 @@ def run(
         if gz_sim and desk:
             engine = start_engine(gz_sim, plan.run, desk, stack)
             plan = replace(plan, run=engine.run)
+            engine.spawn(plan.requests)
         else:
-            engine = Engine(plan.run, _fitted_world(plan))
-        engine.spawn(plan.requests)
+            engine = Engine(plan.run, _fitted_world(plan), plan.requests)
         warm_up(engine)
 
         bridge = Bridge(node, engine)

@@ -62,6 +62,18 @@ def test_a_damaged_entry_is_replaced(tmp_path, cache, damage):
     assert entry.read_bytes() != damaged
 
 
+def test_two_meshes_share_an_equal_texture_which_comes_back_when_it_is_cut_short(tmp_path, cache):
+    paths = []
+    for name in "ab":
+        save_picture(tmp_path / f"{name}.png")
+        paths.append(save_obj(tmp_path / f"{name}.obj", f"map_Kd {name}.png"))
+        MeshFile(paths[-1], ONE)
+    (entry,) = cache.rglob("*.npy")
+    entry.write_bytes(entry.read_bytes()[:-1])
+    for path in paths:
+        assert_array_equal(MeshFile(path, ONE).parts()[0].texture, PICTURE)
+
+
 def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, cache):
     cache.write_text("a file where the folder should be, which stops root too")
     assert len(MeshFile(saved(wedge(), tmp_path / "a.stl"), ONE).parts()[0].faces) == 4
