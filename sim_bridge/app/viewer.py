@@ -5,6 +5,7 @@ import os
 import threading
 import time
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import glfw
@@ -15,6 +16,7 @@ import numpy as np
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.frames import Array, Pose
 from sim_bridge.engine.core import Engine
+from sim_bridge.engine.entity import Entity
 from sim_bridge.plugin import Scene, Sensor
 from sim_bridge.render.posing import configuration_arrays
 
@@ -24,6 +26,8 @@ _MOST_POINTS = 1000
 _POINT_SIZE_M = np.full(3, 0.012)
 _POINT_RGBA = np.array([1.0, 0.3, 0.1, 1.0], np.float32)
 _CLOSING_S = 1.0
+_NEAREST_M = 2.5
+_DISTANCE_PER_SIZE = 1.5
 
 
 def require_display() -> None:
@@ -45,6 +49,7 @@ class Viewer:
         self._scene: Scene | None = None
         self._window: Any = None
         self._shown_at = 0.0
+        self._keys: list[int] = []
 
     def __enter__(self) -> "Viewer":
         return self
@@ -52,8 +57,11 @@ class Viewer:
     def __exit__(self, *_: object) -> None:
         self._close()
 
-    def show(self) -> bool:
+    def show(self, on_space: Callable[[], None]) -> bool:
         """Draws a frame if one is due. Returns False once the user has closed the window."""
+        while self._keys:
+            if self._keys.pop(0) == glfw.KEY_SPACE:
+                on_space()
         scene = self._engine.scene
         if scene is not self._scene:
             self._open(scene)
@@ -74,8 +82,19 @@ class Viewer:
         self._scene, self._model = scene, copy.copy(scene.model)
         self._data = mujoco.MjData(self._model)
         before = set(threading.enumerate())
-        self._window = mujoco.viewer.launch_passive(self._model, self._data, show_left_ui=False, show_right_ui=False)
+        self._window = mujoco.viewer.launch_passive(
+            self._model, self._data, show_left_ui=False, show_right_ui=False, key_callback=self._keys.append
+        )
         self._threads = set(threading.enumerate()) - before
+        if self._engine.world.description and self._engine.instances:  # an MJCF world chooses its own view
+            self._frame_robots()
+
+    def _frame_robots(self) -> None:
+        bounds = np.concatenate([Entity.of_instance(each).bounds(Pose()) for each in self._engine.instances.values()])
+        low, high = bounds.min(axis=0), bounds.max(axis=0)
+        with self._window.lock():
+            self._window.cam.lookat[:] = (low + high) / 2
+            self._window.cam.distance = max(_DISTANCE_PER_SIZE * float(np.linalg.norm(high - low)), _NEAREST_M)
 
     def _close(self) -> None:
         """Waits for the window's thread: ending the process under it would crash."""

@@ -67,7 +67,7 @@ def run(
             Server(player, desk, find_viewer, stack, has_window=bool(gz_sim and gz_sim.has_window))
         if viewer:
             window = stack.enter_context(viewer(engine))
-            player.chores.append(lambda: None if window.show() else player.end())
+            player.chores.append(lambda: None if window.show(player.toggle_paused) else player.end())
         if rviz_config:
             rviz.write_config(engine, rviz_config)
         interruption.defer_to(player.end)

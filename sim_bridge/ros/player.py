@@ -65,6 +65,9 @@ class Player:
         self.bridge.flush()
         self._jumped()
 
+    def toggle_paused(self) -> None:
+        self.set_paused(not self.is_paused)
+
     def end(self) -> None:
         self._is_ending = True
 

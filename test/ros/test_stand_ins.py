@@ -11,6 +11,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 from support.gazebo import ball, sdf_joint, sdf_link, system, write_model
 from support.graph import START_PATIENCE_S, nanoseconds
+from support.screens import count_pixels, press, virtual_screen
 from support.stand_ins import SIM_BRIDGE, await_text, impatient, newest, refusal
 from support.steering import position, twist
 from support.urdf import control
@@ -151,6 +152,26 @@ def test_the_gui_alone_says_why_not_and_stays_until_the_end(graph):
     await_text(graph, window, "needs a display")
     graph.pause()
     assert window.poll() is None
+
+
+def test_the_gui_shows_a_distant_model_and_space_starts_the_world(graph, tmp_path):
+    red = "<material><diffuse>1 0 0 1</diffuse><emissive>1 0 0 1</emissive></material>"
+    look = f'<visual name="look"><geometry><sphere><radius>0.1</radius></sphere></geometry>{red}</visual>'
+    model = write_model(tmp_path, sdf_link("body", ball("ball", (0, 0, 0)), look))
+    with virtual_screen() as display:
+        graph.environment["DISPLAY"] = display
+        graph.simulator = await_text(graph, graph.start(*SIM_BRIDGE, "gz", "sim", "-s"), "It starts paused")
+        graph.finish(*SIM_BRIDGE, "create", "-file", model, "-x", 30, "-z", 0.1)
+        window = await_text(graph, graph.start(*SIM_BRIDGE, "gz", "sim", "-g"), "The viewer is open")
+        graph.wait(lambda: count_pixels(display, reddish=True) > 200)
+        clock = newest(graph, "/clock", "rosgraph_msgs/Clock")
+        assert nanoseconds(clock[-1].clock) == 0
+        press(display, " ")
+        graph.wait(lambda: nanoseconds(clock[-1].clock) > 0)
+        window.end()
+        graph.wait(lambda: count_pixels(display, reddish=True) == 0)
+        graph.simulator.end()
+        assert (window.returncode, graph.simulator.returncode) == (0, 0)
 
 
 def test_iterations_end_the_server(graph):

@@ -1,5 +1,7 @@
 """A virtual screen."""
 
+import ctypes
+import ctypes.util
 import os
 import shutil
 import subprocess
@@ -23,6 +25,20 @@ def virtual_screen():
             yield f":{answer.readline().strip()}"
         finally:
             server.terminate()
+
+
+def press(display, key):
+    """In the window near the screen's top left corner."""
+    if not ctypes.util.find_library("Xtst"):
+        pytest.skip("needs libXtst")
+    x11, xtest = (ctypes.CDLL(ctypes.util.find_library(name)) for name in ("X11", "Xtst"))
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    screen, now = ctypes.c_void_p(x11.XOpenDisplay(display.encode())), ctypes.c_ulong(0)
+    code = x11.XKeysymToKeycode(screen, ctypes.c_ulong(ord(key))) & 0xFF
+    xtest.XTestFakeMotionEvent(screen, 0, 300, 300, now)
+    for is_down in (True, False):
+        xtest.XTestFakeKeyEvent(screen, code, is_down, now)
+    x11.XCloseDisplay(screen)
 
 
 def count_pixels(display, *, reddish=False, orange=False):

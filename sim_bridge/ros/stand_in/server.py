@@ -57,7 +57,9 @@ class Server:
             except SimBridgeError as error:
                 log.warning("%s The simulation goes on without it.", error)
         if player.is_paused:
-            log.info("It starts paused. To resume: ros2 param set /sim_bridge paused false")
+            log.info(
+                "It starts paused. To resume, press Space in the viewer, or: ros2 param set /sim_bridge paused false"
+            )
         desk.hand_over(self._take)
 
     def _take(self, order: Order) -> None:
@@ -156,7 +158,7 @@ class Server:
         self._window = self._window_order = None
 
     def _show(self) -> None:
-        if not self._window or self._window.show():
+        if not self._window or self._window.show(self._player.toggle_paused):
             return
         if self._window_order:
             self._desk.answer(Answer(id=self._window_order, outcome="ended"))

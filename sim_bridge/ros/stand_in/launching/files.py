@@ -31,13 +31,18 @@ def gz_sim() -> LaunchDescription:
                 name="gazebo",
                 output="screen",
                 env=environment | {_RESOURCE_PATH: os.pathsep.join(filter(None, paths))},
-                on_exit=Shutdown() if is_set(given["on_exit_shutdown"]) else None,
+                on_exit=_shut_down if is_set(given["on_exit_shutdown"]) else None,
             )
             return [process]
 
         return [TimerAction(period=0.0, actions=[OpaqueFunction(function=start)])]
 
     return LaunchDescription([*_declared(_GZ_SIM), OpaqueFunction(function=prepare)])
+
+
+def _shut_down(_: object, context: LaunchContext) -> list[Action]:
+    """launch_ros fails on a second shutdown."""
+    return [] if context.is_shutdown else [Shutdown()]
 
 
 def gz_server() -> LaunchDescription:
