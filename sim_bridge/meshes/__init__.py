@@ -70,6 +70,11 @@ class MeshFile:
 
         return self._pieces(compute, "convex", decompose)
 
+    def diagonal_m(self) -> float:
+        """Of its bounding box."""
+        points = np.concatenate([part.vertices for part in self._parts])
+        return float(np.linalg.norm(np.ptp(points, axis=0) * self._size))
+
     def surface_pieces(self, up: np.ndarray, most: int = MAX_SURFACE_TRIANGLES) -> list[np.ndarray]:
         """The vertices (n, 3) of convex pieces that together are its surface. `up` is a unit vector against gravity.
 

@@ -1,5 +1,6 @@
 """A link's collision shapes as geoms."""
 
+import math
 from typing import NamedTuple
 
 import mujoco
@@ -16,6 +17,8 @@ from sim_bridge.model.contacts import DEFAULT_FRICTION, set_bitmask, set_surface
 from sim_bridge.model.shapes import GREY, HIDDEN_GROUP, THINNEST_M, Form, add_geom, primitive
 
 _NOTICEABLY_CONCAVE = 0.3
+_TRIANGLES_PER_M = 5000
+"""For each metre begun of a static mesh's diagonal. A curved triangle costs a geom, and CAD exports have far more."""
 
 
 class Solid(NamedTuple):
@@ -54,7 +57,7 @@ def _forms(
     if isinstance(geometry, Mesh) and file:
         mesh = assets.mesh_file(file, geometry)
         if up_L is not None:
-            most = assets.most_triangles
+            most = min(assets.most_triangles, _TRIANGLES_PER_M * max(math.ceil(mesh.diagonal_m()), 1))
             if mesh.triangles > most:
                 text = f"{file.name} has {mesh.triangles:,} triangles; it collides as {most:,}."
                 notes.add("repair", shape.place, text)

@@ -97,15 +97,19 @@ def test_only_the_largest_meshes_of_a_crowded_world_are_simplified_and_they_stay
     }
 
 
+@pytest.mark.parametrize("halvings", [0, 3])
 @pytest.mark.parametrize(("diameter", "height"), [(0.020, 0.03), (0.022, 0.08)])
-def test_a_peg_drops_into_a_hole_of_21_mm_only_if_it_fits(tmp_path, diameter, height):
+def test_a_peg_drops_into_a_hole_of_21_mm_only_if_it_fits(tmp_path, caplog, diameter, height, halvings):
     block = trimesh.creation.annulus(0.0105, 0.05, 0.05, sections=64).apply_translation((0, 0, 0.025))
+    for _ in range(halvings):
+        block = block.subdivide()
     fixture = scenery("block", shape(mesh(saved(block, tmp_path / "block.stl"))), pose=(1, 2, 0, *RPY))
     rod = shape({"cylinder": {"radius": diameter / 2, "length": 0.06}})
     peg = thing("peg", rod, mass=0.05, inertia=2e-5, pose=(1, 2, 0.082, 0, 0, 0))
     sim = Simulation(write_world(tmp_path, ground(), fixture, peg))
     run_for(sim, 1)
     assert sim.robot("peg").link("body").position[2] == pytest.approx(height, abs=1e-3)
+    assert ("block.stl has 32,768 triangles; it collides as 5,000." in caplog.text) == bool(halvings)
 
 
 @pytest.mark.parametrize("step", [0.001, 0.002])
