@@ -56,10 +56,15 @@ def test_check_gives_topics_gains_repairs_and_omissions_as_json(arm):
     assert_allclose([hinge["computed_kp"], hinge["computed_kv"]], [250, 10])
     for key, start in {
         "repairs": "2: no body has the principal inertias of link 'base'",
-        "remarks": "2: link 'base' collides as its convex hull",
         "not_simulated": "9: Gazebo plugin 'wind'",
     }.items():
         assert [note.startswith(f"{arm}:{start}") for note in robot[key]] == [True], robot[key]
+    assert robot["remarks"] == []
+
+
+def test_check_remarks_on_the_hollows_of_a_mesh_that_moves(arm):
+    (robot,) = json.loads(sim_bridge("check", arm, "--json").stdout)["robots"]
+    assert any(note.startswith(f"{arm}:2: link 'base' collides as its convex hull") for note in robot["remarks"])
 
 
 def test_check_prints_the_same_as_tables(arm):
