@@ -8,6 +8,8 @@ from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from sensor_msgs.msg import JointState, LaserScan
 
+SCANS = "/rover/Geometry/base_link/laser_link/scan"
+COMMANDS = "/rover/joint_command"
 WHEELS = ["left_wheel_joint", "right_wheel_joint"]
 FULL_SPEED_RAD_S = 5.0
 STOP_M, FAR_M = 0.7, 2.0
@@ -18,8 +20,8 @@ class Wanderer(Node):
 
     def __init__(self) -> None:
         super().__init__("wanderer")
-        self.commands = self.create_publisher(JointState, "/rover/joint_command", 10)
-        self.create_subscription(LaserScan, "/rover/Geometry/base_link/laser_link/scan", self.steer, 10)
+        self.commands = self.create_publisher(JointState, COMMANDS, 10)
+        self.create_subscription(LaserScan, SCANS, self.steer, 10)
 
     def steer(self, scan: LaserScan) -> None:
         ranges = np.fmin(np.abs(scan.ranges), FAR_M)
