@@ -45,12 +45,9 @@
        has them too old, and it refuses the system-wide install that rosdep's pip keys make. -->
   <exec_depend>python3-venv</exec_depend>
 
-  <test_depend>gpio_controllers</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-opencv</test_depend>
   <test_depend>python3-pytest</test_depend>
-  <test_depend>robot_state_publisher</test_depend>
-  <test_depend>sdformat_urdf</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

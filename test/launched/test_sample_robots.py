@@ -7,8 +7,11 @@ import pytest
 from support.graph import interface, stamps
 from support.steering import by_joint, controller_states, follow, position, send_goal, steer, twist
 
+from sim_bridge.common.packages import ament_prefix
+
 pytestmark = pytest.mark.ros
 ARRAY = "std_msgs/Float64MultiArray"
+TOPIC_HARDWARE = "joint_state_topic_hardware_interface"
 
 
 @pytest.fixture
@@ -186,10 +189,11 @@ def test_gazebo_robot_has_all_that_nav2_needs(graph, launch, name):
     listener.unregister()
 
 
+@pytest.mark.skipif(not ament_prefix(TOPIC_HARDWARE), reason=f"needs {TOPIC_HARDWARE}")
 def test_topic_based_plugin_in_another_process_drives_isaac_diffbot(graph, shared, tmp_path):
     folder = shared / "robots/isaac_diffbot"
     graph.run(folder / "robot.urdf", "--ros-args", "-r", "/robot_description:=/unused")
-    plugin = "<plugin>joint_state_topic_hardware_interface/JointStateTopicSystem</plugin>"
+    plugin = f"<plugin>{TOPIC_HARDWARE}/JointStateTopicSystem</plugin>"
     plugin += '<param name="trigger_joint_command_threshold">-1</param>'
     before, _, rest = (folder / "robot.urdf").read_text().partition("<plugin>")
     rest = rest.replace('"sum_wrapped_joint_states">true', '"sum_wrapped_joint_states">false')
