@@ -111,7 +111,7 @@ def test_a_loaded_parallelogram_stays_closed_and_level(tmp_path, closing, bar_kg
         joint("a", "revolute", "world", "left", **hinge),
         joint("b", "revolute", "world", "right", **hinge),
         joint("c", "revolute", "left", "tray", **hinge),
-        joint("d", closing, "right", "tray", pose=(0.4, 0, 0, 0, 0, 0), **hinge),
+        joint("d", closing, "right", "tray", pose=(0.4, 0, 0, 0, 0, 0), axis2={"xyz": (0, 0, 1)}, **hinge),
     )
     right, tray = robot.link("right"), robot.link("tray")
     gaps = trace(sim, 3, lambda: [*point_of(right, (0, 0, -0.5)) - point_of(tray, (0.4, 0, 0)), *tray.position])

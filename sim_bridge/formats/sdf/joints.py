@@ -73,7 +73,8 @@ def read_joint(element: Element, scope: Scope, X_MS: Pose, notes: Notes) -> Join
         frame=X_SC.inverse() @ X_SJ,
     )
     if joint.type == "universal":
-        joint = replace(joint, second_axis=R_CS @ direction(element.first("axis2"), scope, X_SJ))
+        one, other = _crossed_axes(element, scope, X_SJ)
+        joint = replace(joint, axis=R_CS @ one, second_axis=R_CS @ other)
         if tag := element.first("axis2/limit"):
             second = _limited(joint, tag)
             joint = replace(joint, second_limits=(second.lower, second.upper))
@@ -90,6 +91,17 @@ def direction(axis: Element | None, scope: Scope, X_SJ: Pose) -> Array:
     xyz = axis.first("xyz")
     X_SE = scope.frame(frame, xyz) if xyz and (frame := xyz.get("expressed_in").strip()) else X_SJ
     return X_SE.rotation @ unit(axis.leaves(_Axis).xyz, axis)
+
+
+def _crossed_axes(joint: Element, scope: Scope, X_SJ: Pose) -> tuple[Array, Array]:
+    """A universal joint's, in the scope's frame. As in Harmonic, those that it leaves out are its x and its y."""
+    one, other = (
+        direction(axis, scope, X_SJ) if (axis := joint.first(tag)) else X_SJ.rotation[:, index]
+        for index, tag in enumerate(("axis", "axis2"))
+    )
+    if abs(one @ other) > 1 - 1e-9:
+        raise joint.place.error(f"the two axes of joint '{joint.get('name')}' are parallel. Cross them.")
+    return one, other
 
 
 def _end(element: Element, scope: Scope, X_MS: Pose) -> tuple[str, Pose]:

@@ -57,6 +57,7 @@ IN_A_MODEL = {
     link("a"): "'a' is already defined at .*:2",
     frame("a"): "'a' is already defined",
     "<link/>": "needs the attribute 'name'",
+    joint("j", "universal", "a", "b", axis("0 -2 0")): "axes of joint 'j' are parallel",
     hinge() + hinge(): "'j' is already defined",
     joint("j", "revolut", "a", "b"): "Did you mean 'revolute'",
     joint("j", "fixed", "a", "a"): "both its parent and its child",

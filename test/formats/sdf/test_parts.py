@@ -49,7 +49,10 @@ def test_a_joint_is_in_its_childs_frame_and_has_no_limit_by_default(read, kind):
     found = read(*PAIR, joint("j", kind, "a", "b", pose("0 0 1 0 0 0"))).joints["j"]
     assert (found.type, found.lower, found.upper, found.effort) == (kind, -math.inf, math.inf, math.inf)
     assert_pose(found.origin @ found.frame, (1, 2, 4), (0, 0, math.pi / 2))
-    assert_allclose(found.axis, (0, 0, 1), atol=1e-9)
+    if kind == "universal":
+        assert_allclose([found.axis, found.second_axis], np.eye(3)[:2], atol=1e-9)
+    else:
+        assert_allclose(found.axis, (0, 0, 1), atol=1e-9)
 
 
 @pytest.mark.parametrize(
