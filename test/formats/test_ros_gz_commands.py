@@ -37,7 +37,7 @@ def test_gz_sim_warns_of_what_it_leaves_out(line):
     assert line.split()[0] in warning
 
 
-@pytest.mark.parametrize("line", ["--playback log", "--iterations -1", "-z fast", "--initial-sim-time nan", "--fly"])
+@pytest.mark.parametrize("line", ["--playback log", "--iterations -1", "-z nan", "--initial-sim-time nan", "--fly"])
 def test_gz_sim_refuses_and_names_the_flag(line):
     with pytest.raises(SimBridgeError, match=line.split()[0]):
         read_gz_sim(line.split())

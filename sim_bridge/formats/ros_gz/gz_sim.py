@@ -68,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     add("-r", action="store_true", help="run at once. Without it, the simulation starts paused")
     add("-s", action="store_true", help="the server alone")
     add("-g", action="store_true", help="the viewer alone, of a server that runs or will")
-    add("-z", type=float, metavar="HZ", help="steps per wall second")
+    add("-z", type=_at_least_zero, metavar="HZ", help="steps per wall second")
     add("--iterations", type=int, default=0, help="end after this many steps")
     add("--initial-sim-time", type=_at_least_zero, default=0.0, metavar="SECONDS", help="where the clock starts")
     add("--seed", type=int, help="keys all sensor noise")
@@ -108,7 +108,7 @@ def read_gz_sim(words: Sequence[str]) -> GzSim:
         has_server=given.s or not given.g,
         has_window=not given.s,
         iterations=given.iterations,
-        steps_per_second=given.z if given.z and given.z > 0 else None,
+        steps_per_second=given.z or None,
         start_s=given.initial_sim_time,
         warnings=warnings,
     )
