@@ -35,7 +35,7 @@ def main() -> None:
             _own_command(sys.argv[1:], interruption, None)
     except BaseException as error:
         if interruption and interruption.has_come:  # libraries wrap a KeyboardInterrupt in errors of their own
-            return
+            sys.exit(0)  # after one inside exec(), a plain return would end the process by SIGINT
         if not isinstance(error, SimBridgeError):
             raise
         print(error, file=sys.stderr)
