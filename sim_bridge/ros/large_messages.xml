@@ -21,4 +21,16 @@
       </userTransports>
     </rtps>
   </participant>
+  <!--
+    A reliable subscriber that has missed a message holds back all later ones until the writer's next heartbeat. By
+    default that takes up to 3 s, and Nav2 gives up its goal when TF stands for so long.
+  -->
+  <data_writer profile_name="sim_bridge_writer" is_default_profile="true">
+    <times>
+      <heartbeatPeriod>
+        <sec>0</sec>
+        <nanosec>100000000</nanosec>
+      </heartbeatPeriod>
+    </times>
+  </data_writer>
 </profiles>
