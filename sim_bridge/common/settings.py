@@ -189,6 +189,8 @@ class RunSettings(Settings):
     """`raycast` needs no display. `opengl` is MuJoCo's renderer, with shadows."""
     real_time_factor: NonNegative = 1.0
     """Simulated seconds per wall second. 0 runs flat out."""
+    clock_period: Annotated[NonNegative, Field(le=1)] = 0.0
+    """Least simulated seconds between messages on `/clock`, each of which wakes every node. 0 is every step."""
     duration: NonNegative | None = None
     """Simulated seconds after which the run ends."""
     paused: bool = False
@@ -203,6 +205,12 @@ class RunSettings(Settings):
     """Whether the spawn service, or `create`, accepts xacro, which can run code."""
     robots: tuple[RobotSettings, ...] = ()
     """Robots and loose objects."""
+
+    @model_validator(mode="after")
+    def _lockstep_has_every_step(self) -> "RunSettings":
+        if self.clock_period and self.lockstep:
+            raise SettingError("clock_period", "must be 0 with lockstep, whose clients need the time of every step")
+        return self
 
     def world_file(self) -> Path | None:
         """Raises SimBridgeError for a URI that leads nowhere."""

@@ -56,6 +56,8 @@ class Player:
         self._clock = Endpoints(bridge.node).publisher("/clock", Clock, depth=_CLOCK_DEPTH)
         self._clock_stencil = Stencil(0, lambda time_ns, _: Clock(clock=convert.stamp(time_ns)))
         self._listen_at = self._tend_at = self._clock_at = 0.0
+        self._clock_period_ns = round(run.clock_period * 1e9)
+        self._clock_due_ns = 0
         self._stride = 1
         bridge.on_change.append(self._jumped)
 
@@ -141,7 +143,7 @@ class Player:
         steps = (time_ns - before_ns) // engine.step_ns
         self._steps_left -= steps
         self._stride = int(steps * _CLOCK_EVERY_S / (end - start)) + 1
-        if pacer.factor or self.gate or end >= self._clock_at:
+        if time_ns >= self._clock_due_ns and (pacer.factor or self.gate or end >= self._clock_at):
             self._publish_clock(is_new=True)
         self.bridge.publish(time_ns, was_woken=was_woken)
         if burst:
@@ -189,3 +191,4 @@ class Player:
         if is_new or not (self.gate and self.gate.asks_with_clock):
             self._clock.publish(self._clock_stencil.fill(self._engine.time_ns))
         self._clock_at = time.perf_counter() + _CLOCK_EVERY_S
+        self._clock_due_ns = self._engine.time_ns + self._clock_period_ns

@@ -4,6 +4,7 @@ import math
 import signal
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,7 @@ def test_signal_ends_it_cleanly_and_leaves_no_shared_memory(graph, number):
         (["--ros-args", "-p", "seed:=many"], "parameter seed: seed is 'many'"),
         (["--ros-args", "--nonsense"], "ROS cannot start with these arguments"),
         (["--demo", "army"], "Did you mean 'arm'"),
+        (["--clock-period", "0.01", "--lockstep", "[{after: /a, wait_for: /b}]"], "must be 0 with lockstep"),
         (["--viewer"], "The viewer needs a display"),
         (["--controllers", CONFIG / "rover_controllers.yaml"], "these controllers need ros2_control"),
     ],
@@ -133,6 +135,22 @@ def test_gains_change_live_and_the_computed_ones_stay_visible(graph, tmp_path):
     graph.pass_time(states, 0.3)
     assert abs(states[-1].effort[0]) <= 2
     assert (get_parameter(graph, "real_time_factor"), set_parameter(graph, "seed", 3).successful) == (3, False)
+
+
+def test_clock_period_thins_the_clock_which_catches_up_in_a_pause(graph, tmp_path):
+    graph.run(cart(tmp_path), "--paused", "--timestep", 0.002, "--clock-period", 0.049)
+    clock = graph.listen("/clock", "rosgraph_msgs/Clock")
+    graph.wait(lambda: clock)
+    graph.pause(False)
+    graph.wait(lambda: nanoseconds(clock[-1].clock) > 10**9)
+    times = sorted({nanoseconds(each.clock) for each in clock})
+    assert min(later - earlier for earlier, later in pairwise(times)) == 50 * 10**6
+    states = graph.listen("/cart/joint_states", "sensor_msgs/JointState")
+    graph.wait(lambda: states)
+    graph.pause()
+    clock.clear()
+    graph.wait(lambda: len(clock) > 1 and clock[-1] == clock[-2])
+    assert nanoseconds(clock[-1].clock) >= stamps(states)[-1]
 
 
 def test_floods_of_bad_commands_neither_stop_nor_corrupt_it(graph, tmp_path):
