@@ -44,7 +44,7 @@ class Player:
 
     def __init__(self, bridge: Bridge, executor: SingleThreadedExecutor, run: RunSettings) -> None:
         self.bridge, self._engine, self._executor = bridge, bridge.engine, executor
-        self.pacer = Pacer(run.real_time_factor)
+        self.pacer = Pacer(run.real_time_factor, yields=run.as_gazebo)
         self.is_paused, self._is_ending = run.paused, False
         self.gate = Gate(bridge, run.lockstep) if run.lockstep else None
         self.trouble = ""

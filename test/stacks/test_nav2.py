@@ -1,8 +1,4 @@
-"""Nav2's launch files, unedited and with their stock parameters, judged by where the robots truly go.
-
-They run slower than real time, to pass on a small, busy machine: Nav2 gives up a goal if one of its own servers takes
-20 ms of simulated time to answer. benchmarks/nav2.py runs it at full speed.
-"""
+"""Nav2's launch files, unedited and with their stock parameters, judged by where the robots truly go."""
 
 import numpy as np
 import pytest
@@ -16,7 +12,7 @@ FLEET_REACH_M = 0.25 + 0.15
 def test_getting_started_launch_reaches_ten_goals_and_touches_nothing(graph):
     from support import nav2, sandbox
 
-    nav2.launch(graph, "tb3_simulation_launch.py", options=("--real-time-factor", 0.5))
+    nav2.launch(graph, "tb3_simulation_launch.py")
     robot = nav2.ready_waffle(graph)
     misses = [robot.visit(goal) for goal in nav2.GOALS]
     clearance = sandbox.clearance(robot.path)
@@ -27,6 +23,7 @@ def test_getting_started_launch_reaches_ten_goals_and_touches_nothing(graph):
 
 @pytest.mark.stack("dwb_core", "dwb_plugins", "dwb_critics")
 def test_two_robots_in_namespaces_reach_their_goals(graph):
+    """Slowly, since two stacks fill two cores, and each gives up if one of its servers takes 20 ms to answer."""
     from support import nav2, sandbox
 
     starts = {"north": (-2.0, 0.5, 0.0), "south": (1.7, -0.55, 3.0)}
