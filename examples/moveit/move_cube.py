@@ -38,7 +38,7 @@ GRIP_HEIGHT_M = CUBE_M / 2 + 0.1034
 LIFT_M = 0.1
 MARGIN_M = 0.02
 SPEED = {"max_velocity_scaling_factor": 0.5, "max_acceleration_scaling_factor": 0.5}
-PLANNING_ATTEMPTS = 5
+PLANNING_ATTEMPTS = 10
 
 
 def flange(x: float, y: float, yaw: float, lift: float) -> Pose:
@@ -105,8 +105,8 @@ class Panda(Node):
         self._change(scene)
         return cube
 
-    def move_to(self, pose: Pose) -> None:
-        """Round whatever is in the way. Of the many postures that reach a pose, it takes a plain one."""
+    def solve(self, pose: Pose) -> list[float]:
+        """Joint angles for a pose of the flange. Of the many that reach it, these are near a plain posture."""
         posture = reaching(pose.position)
         request = GetPositionIK.Request()
         request.ik_request.group_name = ARM
@@ -115,14 +115,19 @@ class Panda(Node):
         request.ik_request.robot_state.joint_state.name = JOINTS
         request.ik_request.robot_state.joint_state.position = posture
         request.ik_request.constraints = near(posture, 1.0)
+        request.ik_request.avoid_collisions = True
         request.ik_request.timeout.sec = 5
         answer = self._await(self._solve.call_async(request))
-        check(answer.error_code.val == MoveItErrorCodes.SUCCESS, "reach that place")
+        place = f"({pose.position.x:.2f}, {pose.position.y:.2f})"
+        check(answer.error_code.val == MoveItErrorCodes.SUCCESS, f"reach {place}")
         solution = dict(zip(answer.solution.joint_state.name, answer.solution.joint_state.position, strict=True))
+        return [solution[name] for name in JOINTS]
 
+    def move_to(self, angles: list[float]) -> None:
+        """Round whatever is in the way."""
         goal = MoveGroup.Goal()
         goal.request = MotionPlanRequest(group_name=ARM, allowed_planning_time=10.0, **SPEED)
-        goal.request.goal_constraints = [near([solution[name] for name in JOINTS], 1e-3)]
+        goal.request.goal_constraints = [near(angles, 1e-3)]
         goal.request.start_state.is_diff = True
         goal.planning_options.plan_only = True
         goal.planning_options.planning_scene_diff.is_diff = True
@@ -190,13 +195,15 @@ def main() -> None:
     cube = panda.look()
     x, y = cube.position.x, cube.position.y
     yaw = math.remainder(2 * math.atan2(cube.orientation.z, cube.orientation.w), math.pi / 2)
+    above_cube = panda.solve(flange(x, y, yaw, LIFT_M))
+    above_target = panda.solve(flange(target.x, target.y, 0.0, LIFT_M))
 
     panda.open()
-    panda.move_to(flange(x, y, yaw, LIFT_M))
+    panda.move_to(above_cube)
     panda.move_straight_to(flange(x, y, yaw, 0.0))
     panda.grip()
     panda.move_straight_to(flange(x, y, yaw, LIFT_M))
-    panda.move_to(flange(target.x, target.y, 0.0, LIFT_M))
+    panda.move_to(above_target)
     panda.move_straight_to(flange(target.x, target.y, 0.0, 0.001))
     panda.release()
     panda.move_straight_to(flange(target.x, target.y, 0.0, LIFT_M))

@@ -70,15 +70,20 @@ def put_cube(graph, x, y, yaw):
     assert graph.call("set_entity_state", kind, entity="cube", state=state, **flags).result.result == 1
 
 
-def test_panda_carries_the_cube_over_the_wall_and_places_it_within_a_centimetre(graph):
+def test_panda_carries_the_cube_past_the_wall_and_places_it_within_a_centimetre(graph):
     wall = Wall()
     graph.simulator = launch = graph.start("ros2", "launch", EXAMPLE / "panda.launch.py", "rviz:=false")
     graph.wait(lambda: "active controllers:" in launch.output, START_PATIENCE_S)
     arm = graph.listen("/panda/joint_states", "sensor_msgs/JointState")
     objects = graph.listen("/sim_bridge/objects", "visualization_msgs/MarkerArray")
     plans = graph.listen("/display_planned_path", "moveit_msgs/DisplayTrajectory")
-    random = np.random.default_rng(0)
 
+    too_far = graph.start(sys.executable, EXAMPLE / "move_cube.py", 1.5, 0.3)
+    graph.wait(too_far.poll, START_PATIENCE_S)
+    assert "Could not reach (1.50, 0.30)." in too_far.output
+    assert not plans
+
+    random = np.random.default_rng(0)
     for trial in range(TRIALS):
         x, y, yaw, *target = random.uniform((0.42, -0.35, -0.7, 0.42, 0.22), (0.58, -0.22, 0.7, 0.58, 0.35)).tolist()
         put_cube(graph, x, y, yaw)
