@@ -557,11 +557,11 @@ def test_restart_keeps_parameters_and_the_spawners_arguments(tmp_path):
 
     with Client() as client, Host(tmp_path, now=SECOND) as host:
         assert host.spawn("drive", "--controller-ros-args", "-r /drive/cmd_vel:=/steer") == 0
-        radius = Parameter("wheel_radius", value=0.5).to_parameter_msg()
-        assert client.call(SetParameters, "/drive/set_parameters", parameters=[radius]).results[0].successful
+        timeout = Parameter("cmd_vel_timeout", value=0.75).to_parameter_msg()
+        assert client.call(SetParameters, "/drive/set_parameters", parameters=[timeout]).results[0].successful
         host.restart(0)
         client.drive(host, "/steer")
-        assert client.call(GetParameters, "/drive/get_parameters", names=["wheel_radius"]).values == [radius.value]
+        assert client.call(GetParameters, "/drive/get_parameters", names=[timeout.name]).values == [timeout.value]
 
 
 @isolated
