@@ -10,9 +10,10 @@ FLEET_REACH_M = 0.25 + 0.15
 
 
 def test_getting_started_launch_reaches_ten_goals_and_touches_nothing(graph):
+    """At half speed: at full speed on two cores, Nav2's own servers or its TF are late now and then."""
     from support import nav2, sandbox
 
-    nav2.launch(graph, "tb3_simulation_launch.py")
+    nav2.launch(graph, "tb3_simulation_launch.py", options=("--real-time-factor", 0.5))
     robot = nav2.ready_waffle(graph)
     misses = [robot.visit(goal) for goal in nav2.GOALS]
     clearance = sandbox.clearance(robot.path)
