@@ -191,7 +191,7 @@ class Engine:
     def compile(self, instances: Sequence[Instance]) -> Scene:
         """A new scene, in MuJoCo's default state."""
         place = instances[-1].description.place if instances else self.world.place
-        return Scene(compile_spec(compose(self.world, instances), place), self.step_ns)
+        return Scene(self.world.painted(compile_spec(compose(self.world, instances), place)), self.step_ns)
 
     def adopt(self, scene: Scene, instances: Sequence[Instance]) -> None:
         """Goes on with a scene that `compile` made of these robots."""

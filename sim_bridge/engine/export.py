@@ -26,6 +26,9 @@ def export(engine: Engine, folder: Path) -> Path:
     instances = list(engine.instances.values())
     spec = compose(engine.world, instances)
     spec.memory = -1
+    for name, pixels in engine.world.images.items():
+        texture = spec.texture(name)
+        texture.builtin, texture.data = mujoco.mjtBuiltin.mjBUILTIN_NONE, pixels.tobytes()
     controls = engine.scene.data.ctrl.copy()
     for instance in instances:
         for name, X_RB in instance.blueprint.roots.items():

@@ -21,12 +21,15 @@ _TERRAIN_BASE_M = 1.0
 
 
 class Assets:
-    """An `identity` is whatever tells one asset of its kind from another."""
+    """An `identity` is whatever tells one asset of its kind from another.
 
-    def __init__(self, spec: mujoco.MjSpec) -> None:
+    Given `images`, it leaves flat textures blank, and puts their pixels there by name: a spec copies them slowly.
+    """
+
+    def __init__(self, spec: mujoco.MjSpec, images: dict[str, np.ndarray] | None = None) -> None:
         self.most_triangles = MAX_SURFACE_TRIANGLES
         """Of a mesh that collides as its surface."""
-        self._spec = spec
+        self._spec, self._images = spec, images
         self._made: dict[Hashable, Any] = {}
         self._count = 0
 
@@ -91,7 +94,11 @@ class Assets:
             kind = mujoco.mjtTexture.mjTEXTURE_CUBE if cube else mujoco.mjtTexture.mjTEXTURE_2D
             height, width, _ = pixels.shape
             texture = self._spec.add_texture(name=self._name("texture"), type=kind, height=height, width=width)
-            texture.nchannel, texture.data = 3, pixels.tobytes()
+            texture.nchannel = 3
+            if cube or self._images is None:
+                texture.data = pixels.tobytes()
+            else:
+                texture.builtin, self._images[texture.name] = mujoco.mjtBuiltin.mjBUILTIN_FLAT, pixels
             return str(texture.name)
 
         return self.once(("texture", identity, cube), add)

@@ -27,7 +27,8 @@ _CAPS = (MAX_SURFACE_TRIANGLES, 30_000, 20_000, 10_000, 5_000, 3_000, 2_000)
 """Few and fixed, so that a change to a world seldom makes its cached plates useless."""
 
 
-def build_scenery(world: WorldDescription, notes: Notes) -> mujoco.MjSpec:
+def build_scenery(world: WorldDescription, notes: Notes, images: dict[str, np.ndarray]) -> mujoco.MjSpec:
+    """`images` gets the pixels of the textures that are left blank."""
     spec = mujoco.MjSpec()
     spec.modelname, spec.compiler.degree = world.name, False
     option = spec.option
@@ -36,7 +37,7 @@ def build_scenery(world: WorldDescription, notes: Notes) -> mujoco.MjSpec:
     option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP  # without it, each step poses every static geom anew
     spec.visual.global_.bvactive = False  # a step would clear a flag for each node of each mesh's tree
     light_world(spec, world)
-    assets = Assets(spec)
+    assets = Assets(spec, images)
     assets.most_triangles = _most_triangles(world, assets)
     up_W = -np.array(world.gravity) / np.linalg.norm(world.gravity) if any(world.gravity) else np.array([0.0, 0, 1])
     solids: list[Solid] = []

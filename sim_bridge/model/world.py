@@ -42,10 +42,12 @@ class World:
         self, source: Path | WorldDescription | None, timestep: float | None, gravity: tuple[float, float, float] | None
     ) -> None:
         self.notes = Notes()
+        self.images: dict[str, np.ndarray] = {}
+        """The pixels of the textures that are blank in `spec`."""
         self.description = source if isinstance(source, WorldDescription) else None
         if isinstance(source, WorldDescription):
             self.place = source.place
-            self.spec = build_scenery(source, self.notes)
+            self.spec = build_scenery(source, self.notes, self.images)
             self.has_own_timestep = source.timestep is not None
         else:
             self.place = Place(str(source or _GROUND))
@@ -83,9 +85,9 @@ class World:
             spec.option.gravity = self.spec.option.gravity
             for _ in self.description.scenery:
                 spec.worldbody.add_body()
+            model = compile_spec(spec, self.place)
         else:
-            spec = self.spec.copy()
-        model = compile_spec(spec, self.place)
+            model = self.painted(compile_spec(self.spec.copy(), self.place))
         data = mujoco.MjData(model)
         self.facts = Facts(
             bodies=model.nbody,
@@ -93,6 +95,13 @@ class World:
             gravity=tuple(model.opt.gravity.tolist()),
             fingerprint=fingerprint(self.description) if self.description else _mjcf_fingerprint(model),
         )
+        return model
+
+    def painted(self, model: mujoco.MjModel) -> mujoco.MjModel:
+        """Fills the blank textures of a model that was made from a copy of `spec`."""
+        for name, pixels in self.images.items():
+            start = model.tex_adr[model.texture(name).id]
+            model.tex_data[start : start + pixels.size] = pixels.ravel()
         return model
 
 

@@ -100,5 +100,6 @@ def test_plain_mujoco_finds_the_same_surfaces_in_an_export(shared, tmp_path, nam
         )
         assert np.count_nonzero(np.greater(ours, 0)) > 40
         assert_allclose(exported, ours, rtol=1e-3)
+    assert np.array_equal(model.tex_data, sim.model.tex_data)
     mujoco.mj_step(model, data, nstep=100)
     assert not any(each.number for each in data.warning)
