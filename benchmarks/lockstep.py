@@ -75,7 +75,7 @@ def main(client: Annotated[float | None, typer.Option(hidden=True)] = None) -> N
     print(f"With sleeps of up to 0.1 s: the client sleeps for {slow.asleep_s / slow.wall_s:.1%} of the wall time")
     with ExitStack() as load:
         for _ in os.sched_getaffinity(0):
-            load.enter_context(started(sys.executable, "-c", "while True: pass"))
+            load.enter_context(started(sys.executable, "-c", "while True: pass", stderr=subprocess.DEVNULL))
         same = sum(run(0.03).digest == prompt.digest for _ in range(RUNS))
     print(f"With sleeps of up to 0.03 s and every core busy: {same} of {RUNS} runs have the first run's bits")
 
