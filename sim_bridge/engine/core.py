@@ -20,9 +20,7 @@ from sim_bridge.formats.source import Request
 from sim_bridge.model.compiler import compile_spec, one_line
 from sim_bridge.model.world import World
 from sim_bridge.physics import loop
-from sim_bridge.physics.carrying import carrying_parts
-from sim_bridge.physics.seams import seam_parts
-from sim_bridge.physics.surfaces import surface_parts
+from sim_bridge.physics.corrections import correction_parts
 from sim_bridge.plugin import Device, Scene
 
 LONGEST_RUN = 2000
@@ -210,8 +208,7 @@ class Engine:
         instances = self.instances.values()
         limp_dofs = [each.dof_of[name] for each in instances for name in each.limp_joints]
         parts = [part for each in instances for part in each.parts()]
-        model = self.scene.model
-        self._stepper.list_parts([*parts, *surface_parts(model), *seam_parts(model), *carrying_parts(model)], limp_dofs)
+        self._stepper.list_parts([*parts, *correction_parts(self.scene.model)], limp_dofs)
         self.devices = [device for each in instances for device in each.all_devices()]
         self._wakeful = [each for each in self.devices if each._timers or type(each).woken is not Device.woken]
         self._has_raised[...] = any(each._failure and not each._is_failure_told for each in self.devices)

@@ -41,6 +41,7 @@ class Servo(Part):
         record = self.record
         self.gains, record["servo_kv"] = self.design.tune(override, *self.design.joint.resistance(override))
         record["kp"], record["kv"] = self.gains.kp, self.gains.kv
+        record["locks_at_zero"] = self.design.locks_at_zero(override)
         record["min_effort"], record["max_effort"] = self.force_range = self.design.force_range(override)
 
     @staticmethod

@@ -147,7 +147,7 @@ def _measure(
         let_skids_slide(geoms, description, model, data, wheels, notes)
     for wheel in wheels:
         fit_tyre(geoms, description, model, data, wheel, notes)
-    servos = design_servos(description, model, data, wheels, loaded=settings.gain_rule == "loaded")
+    servos = design_servos(description, settings, model, data, wheels, notes)
     for design in servos.values():
         if not 0 < design.inertia < math.inf:
             raise design.joint.place.error(

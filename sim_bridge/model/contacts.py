@@ -8,6 +8,7 @@ import mujoco
 from sim_bridge.common.frames import Array
 from sim_bridge.description.robot import Description
 from sim_bridge.model.names import body_name
+from sim_bridge.physics.firmness import CUSHION_M, CUSHION_SOLIMP, CUSHION_SOLREF, HARD_SOLIMP, HARD_SOLREF
 
 DEFAULT_FRICTION = 1.0
 WORLD_PRIORITY = 2000
@@ -19,8 +20,6 @@ ANY_ROBOT = sum(1 << bit for bit in _ROBOT_BITS)
 PLAIN = 1
 """The contype of a geom with no bitmask of its own."""
 _EVERY_BIT = 0xFFFF
-_CUSHION_M = 5e-4
-"""The depth over which a sliding shape's contact hardens."""
 
 
 def set_surface(geom: mujoco.MjsGeom, friction: float) -> None:
@@ -28,29 +27,23 @@ def set_surface(geom: mujoco.MjsGeom, friction: float) -> None:
     geom.friction[0] = max(friction, _FRICTIONLESS_BELOW)
     geom.condim = 1 if friction < _FRICTIONLESS_BELOW else 3
     geom.priority = 1 + int((WORLD_PRIORITY - 2) / (1 + friction))
-    # Creep under a steady load goes with (1 - solimp[0]) * solref[0]. These keep a pinched object in place for
-    # minutes without the no-slip solver, which doubles the cost of a step.
-    # Shapes that overlap part at depth / (2 solref[0] solref[1]²). A damping ratio of 1 would fling them apart.
-    geom.solref = [0.005, 3.0]
-    geom.solimp[:3] = [0.998, 0.9999, 0.001]
+    geom.solref, geom.solimp = HARD_SOLREF, HARD_SOLIMP
 
 
 def cushion(geom: mujoco.MjsGeom) -> None:
-    """Lets a shape slip without hopping.
-
-    In MuJoCo, a contact that slips also pushes apart, at the slip speed times the friction. A hard contact then breaks,
-    and the robot bounces along. This one is hard at the surface and fades out just above it, so the shape rises by a
-    fraction of a millimetre and stays there.
-    """
-    geom.margin = 0.75 * _CUSHION_M
-    geom.solref = [0.005, 4.5]
-    geom.solimp = [1e-4, 0.999, _CUSHION_M, 0.5, 2.5]
+    """For a tyre, a roller or a caster, which then rides a fraction of a millimetre above the floor."""
+    geom.margin = 0.75 * CUSHION_M
+    geom.solref, geom.solimp = CUSHION_SOLREF, CUSHION_SOLIMP
 
 
-def soften_as_scenery(geom: mujoco.MjsGeom) -> None:
-    """It stays hard, but in series with a cushion it leaves that as it is."""
-    geom.solref = [0.005, 4.5]
-    geom.solimp[2:] = [_CUSHION_M, 0.5, 2.5]
+def harden_defaults(spec: mujoco.MjSpec) -> None:
+    """Of an MJCF scene. A geom with its own `solref` or `solimp`, or in a `<pair>`, stays as it is."""
+    default = mujoco.MjSpec().default.geom
+    solref, solimp = default.solref.tolist(), default.solimp.tolist()
+    paired = {name for pair in spec.pairs for name in (pair.geomname1, pair.geomname2)}
+    for geom in spec.geoms:
+        if geom.solref.tolist() == solref and geom.solimp.tolist() == solimp and geom.name not in paired:
+            geom.solref, geom.solimp = HARD_SOLREF, HARD_SOLIMP
 
 
 def mix_as_gazebo(geom: mujoco.MjsGeom) -> None:

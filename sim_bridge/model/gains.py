@@ -6,15 +6,20 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 
-from sim_bridge.common.settings import JointSettings
+from sim_bridge.common.notes import Notes
+from sim_bridge.common.settings import JointSettings, RobotSettings
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.robot import Description
+from sim_bridge.model.fingers import finger_lever, with_assumed_limits
 from sim_bridge.model.skeleton import coupled
 from sim_bridge.model.wheels import Wheel
 
 BANDWIDTH_RAD_S = 50.0
 _FULL_EFFORT_ERROR = 0.1
 """The error, in position or in velocity, at which a joint applies its whole effort limit."""
+_FULL_GRIP_SHARE = 0.025
+_FULL_GRIP_M = 1e-3
+"""For a finger, that error in position is at most this share of its stroke, and this distance at its tip."""
 _DAMPING_ERROR = 0.005
 """Share of a commanded velocity that the joint's damping may take."""
 _FRICTION_ERROR = 0.01
@@ -54,6 +59,8 @@ class ServoDesign:
     has_floors: bool
     kp_floor: float
     kv_floor: float
+    full_effort_error: float
+    """In position."""
 
     @property
     def actuators(self) -> tuple[str, ...]:
@@ -63,14 +70,19 @@ class ServoDesign:
     def force_range(self, override: JointSettings) -> tuple[float, float]:
         return override.force_range or (-self.joint.effort, self.joint.effort)
 
+    def locks_at_zero(self, override: JointSettings) -> bool:
+        """Whether a velocity command of 0 holds the joint's place. A gain that the user gives is left to act alone."""
+        return self.has_floors and override.kv is None and not self.joint.kv
+
     def tune(self, override: JointSettings, damping: float, friction: float) -> tuple[Gains, float]:
         """The gains, and the gain of the velocity servo that runs when no position is commanded."""
         computed = ComputedGains(self.inertia * BANDWIDTH_RAD_S**2, 2 * self.inertia * BANDWIDTH_RAD_S)
         kp, servo_kv = computed.kp, computed.kv
         if self.has_floors:
             effort = max(map(abs, self.force_range(override)))
-            loaded = effort / _FULL_EFFORT_ERROR if math.isfinite(effort) else 0.0
-            kp = max(kp, loaded, self.kp_floor)
+            effort = effort if math.isfinite(effort) else 0.0
+            kp = max(kp, effort / self.full_effort_error, self.kp_floor)
+            loaded = effort / _FULL_EFFORT_ERROR
             servo_kv = max(servo_kv, loaded, self.kv_floor, damping / _DAMPING_ERROR, friction / _FRICTION_ERROR)
 
         # Isaac's files write a stiffness of 0 to mean a velocity drive, which could not follow a position.
@@ -86,10 +98,16 @@ class ServoDesign:
 
 
 def design_servos(
-    description: Description, model: mujoco.MjModel, data: mujoco.MjData, wheels: list[Wheel], *, loaded: bool
+    description: Description,
+    settings: RobotSettings,
+    model: mujoco.MjModel,
+    data: mujoco.MjData,
+    wheels: list[Wheel],
+    notes: Notes,
 ) -> dict[str, ServoDesign]:
     """For each joint that has a command interface and mimics none. `data` holds the robot alone, at its start."""
     mass = float(model.body_mass.sum())
+    loaded = settings.gain_rule == "loaded"
     designs = {}
     for joint in description.joints.values():
         interfaces = tuple(name for each in description.components("joint", joint.name) for name in each.commands)
@@ -112,8 +130,14 @@ def design_servos(
             (each.radius for each in wheels if children & {*description.chains[each.joint.child]}), default=0.0
         )
         weight = mass * _EARTH_M_S2
+        limited, error = joint, _FULL_EFFORT_ERROR
+        may_grip = loaded and "position" in interfaces and not steered
+        if may_grip and (lever := finger_lever(description, model, data, joint)):
+            has_own_force = settings.joints.get(joint.name, JointSettings()).force_range is not None
+            limited = with_assumed_limits(joint, lever, notes, has_own_force=has_own_force)
+            error = min(error, _FULL_GRIP_SHARE * (joint.upper - joint.lower), _FULL_GRIP_M / lever) or error
         designs[joint.name] = ServoDesign(
-            joint=joint,
+            joint=limited,
             interfaces=tuple(dict.fromkeys(interfaces)),
             shares=shares,
             inertia=moved if loaded else _child_inertia(model, data, joint.name) or moved,
@@ -122,6 +146,7 @@ def design_servos(
                 mass * (rolled * BANDWIDTH_RAD_S) ** 2, 0 if rolled else weight * steered / _FULL_EFFORT_ERROR
             ),
             kv_floor=weight * rolled**2 / _WHEEL_SLOWDOWN_M_S,
+            full_effort_error=error,
         )
     return designs
 

@@ -16,7 +16,7 @@ from sim_bridge.description.geometry import Mesh
 from sim_bridge.description.world import WorldDescription
 from sim_bridge.model.assets import Assets
 from sim_bridge.model.collisions import Solid, add_collisions
-from sim_bridge.model.contacts import mix_as_gazebo, soften_as_scenery
+from sim_bridge.model.contacts import mix_as_gazebo
 from sim_bridge.model.lights import colour_as_gazebo, light_world
 from sim_bridge.model.names import body_name
 from sim_bridge.model.surfaces import mark_surfaces
@@ -60,7 +60,6 @@ def build_scenery(world: WorldDescription, notes: Notes, images: dict[str, np.nd
         for geom in body.geoms:
             colour_as_gazebo(geom)
     for solid in solids:
-        soften_as_scenery(solid.geom)
         mix_as_gazebo(solid.geom)
     if owner_ids:
         spec.add_numeric(name=_OWNERS, size=len(owner_ids), data=owner_ids)

@@ -12,7 +12,7 @@ from sim_bridge.common.files import Place, read_bytes
 from sim_bridge.common.notes import Notes
 from sim_bridge.description.world import WorldDescription
 from sim_bridge.model.compiler import compile_spec, one_line
-from sim_bridge.model.contacts import ANY_ROBOT, WORLD_PRIORITY
+from sim_bridge.model.contacts import ANY_ROBOT, WORLD_PRIORITY, harden_defaults
 from sim_bridge.model.fingerprint import fingerprint
 from sim_bridge.model.scenery import build_scenery
 
@@ -113,6 +113,7 @@ def _mjcf_fingerprint(model: mujoco.MjModel) -> str:
 def _fit_for_robots(spec: mujoco.MjSpec, place: Place) -> None:
     """Of an MJCF scene."""
     _confine_compiler_options(spec, place)
+    harden_defaults(spec)
     spec.option.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
     for index, body in enumerate(spec.bodies):
         body.name = body.name or f"(body {index})"

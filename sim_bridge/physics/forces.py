@@ -28,6 +28,27 @@ def velocity_at(physics: Record, body: int, point: Vector) -> Vector:
     return plus(vector(physics.cvel, 2 * body + 1), cross(vector(physics.cvel, 2 * body), arm), 1.0)
 
 
+@inline
+def last_dof(physics: Record, body: int) -> int:
+    """Of those that move the body, or -1. `dof_parentid` leads to the others."""
+    carrier = ints(physics.body_weldid)[body]
+    count = ints(physics.body_dofnum)[carrier]
+    return int(ints(physics.body_dofadr)[carrier] + count - 1) if count else -1
+
+
+@inline
+def motion_at(physics: Record, body: int, point: Vector, axes: int, rates: int) -> Vector:
+    """The linear part, at a point, of the sum over the body's dofs of a spatial axis times a rate. Both are arrays."""
+    angular = linear = (0.0, 0.0, 0.0)
+    dof = last_dof(physics, body)
+    while dof >= 0:
+        angular = plus(angular, vector(axes, 2 * dof), doubles(rates)[dof])
+        linear = plus(linear, vector(axes, 2 * dof + 1), doubles(rates)[dof])
+        dof = ints(physics.dof_parentid)[dof]
+    arm = plus(point, vector(physics.subtree_com, ints(physics.body_rootid)[body]), -1.0)
+    return plus(linear, cross(angular, arm), 1.0)
+
+
 def _apply(physics: Record, held: Record) -> None:
     force, torque = held.force, held.torque
     add_wrench(physics, held.body, (force[0], force[1], force[2]), (torque[0], torque[1], torque[2]))

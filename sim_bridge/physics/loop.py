@@ -11,7 +11,7 @@ import mujoco
 import numba
 
 from sim_bridge.common.jit import c_function, inline, kernel
-from sim_bridge.physics import governor
+from sim_bridge.physics import governor, sweeps
 from sim_bridge.physics.native import (
     ADDRESS,
     TABLE,
@@ -34,6 +34,8 @@ WORLD = layout(
     ("entries", ADDRESS),  # rows of addresses: a function, its record, and its part's `is_off`
     ("phase_starts", "i8", len(PHASES) + 1),  # the rows of each phase
     ("limp_dofs", TABLE),
+    ("loose", TABLE),  # as `sweeps.LOOSE`
+    ("enable_flags", ADDRESS),  # the model's
     *((name, ADDRESS) for name in ("model", "data", "trap", "take_steps", *MUJOCO_FUNCTIONS)),
     ("saved_state", ADDRESS),  # from before the step
     ("saved_ns", "i8"),  # that state's time while a step is under way, else -1
@@ -168,6 +170,7 @@ def _has_diverged(physics: Record) -> bool:
 
 @inline
 def _catch_up(world: Record) -> None:
+    sweeps.switch(world.physics, world.loose, world.enable_flags)
     call(world.mj_step1, (world.model, world.data))
     gather_spans(world.inputs, world.known_inputs)
     world.is_stale = False

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from sim_bridge.common.jit import inline
-from sim_bridge.physics.contacts import contact_at, contact_count, set_gap
+from sim_bridge.physics.contacts import contact_at, contact_count, is_between_geoms, set_gap
 from sim_bridge.physics.native import ADDRESS, Record, address, flags
 from sim_bridge.physics.parts import Part, StepKernel
 from sim_bridge.physics.vectors import Vector, dot, plus, three
@@ -23,7 +23,7 @@ _APART_M = 1.0
 @inline
 def _round_side(scene: Record, contact: Record) -> int:
     """Which of its two geoms is the round one, or -1 unless it is between a round and a fixed one."""
-    if contact.efc_address < 0 or min(contact.geom[0], contact.geom[1]) < 0:
+    if not is_between_geoms(contact):
         return -1
     first, second = flags(scene.kinds)[contact.geom[0]], flags(scene.kinds)[contact.geom[1]]
     return int(second == _ROUND) if first + second == _FIXED + _ROUND else -1
@@ -53,18 +53,17 @@ def _touch(physics: Record, scene: Record) -> None:
             if (deeper.dist, near) < (contact.dist, index):
                 origin, normal = _fixed_surface(deeper, its_side)
                 if dot(plus(_fixed_surface(contact, side)[0], origin, -1.0), normal) < _LEVEL_M:
-                    set_gap(physics, contact, _APART_M, scene.is_elliptic)
+                    set_gap(physics, contact, _APART_M)
 
 
-_KERNEL = StepKernel(constants=[("kinds", ADDRESS), ("is_elliptic", "?")], touch=_touch)
+_KERNEL = StepKernel(constants=[("kinds", ADDRESS)], touch=_touch)
 
 
 class _Seams(Part):
-    def __init__(self, model: mujoco.MjModel, kinds: np.ndarray) -> None:
+    def __init__(self, kinds: np.ndarray) -> None:
         super().__init__(_KERNEL)
         self._kinds = kinds
         self.record["kinds"] = address(kinds)
-        self.record["is_elliptic"] = model.opt.cone == mujoco.mjtCone.mjCONE_ELLIPTIC
 
 
 def seam_parts(model: mujoco.MjModel) -> list[Part]:
@@ -74,4 +73,4 @@ def seam_parts(model: mujoco.MjModel) -> list[Part]:
     is_round = np.isin(model.geom_type, (mujoco.mjtGeom.mjGEOM_SPHERE, mujoco.mjtGeom.mjGEOM_ELLIPSOID))
     kinds = np.select([is_solid & is_fixed, is_solid & is_round], [_FIXED, _ROUND]).astype(np.uint8)
     pieces = np.count_nonzero(kinds == _FIXED) + model.nhfield
-    return [_Seams(model, kinds)] if pieces > 1 and _ROUND in kinds else []
+    return [_Seams(kinds)] if pieces > 1 and _ROUND in kinds else []

@@ -43,6 +43,7 @@ _CONSTANTS = (
     ("caps", "f8", 2),  # the least and the most effort that a device allows, while it is lent
     *((name, "f8") for name in ("least_effort", "most_effort")),  # in the present step
     ("holds_when_idle", "?"),
+    ("locks_at_zero", "?"),  # whether a velocity command of 0 holds the place, as a motor's integral term does
     ("qpos", "i8"),
     ("dof", "i8"),
     ("carried", TABLE),  # (joint, share of this joint's motion) as doubles, for the gravity feed-forward
@@ -187,7 +188,11 @@ def actuate(physics: Record, servo: Record) -> None:
         servo.ramped_velocity = v
 
     is_idle = not (has_position or has_velocity or has_effort or has_acceleration)
-    if is_idle:
+    is_locked = servo.locks_at_zero and command[VELOCITY] == 0 and not (has_position or has_effort)
+    is_locked &= not (has_acceleration or command[KD] >= 0)
+    if is_locked and servo.piece != _SERVO:  # overpowered, and it will not go back
+        servo.mode = MOVING
+    if is_idle or is_locked:
         _settle(servo, q, v, forward, physics.step_ns)
         has_position = servo.mode == HOLDING
         goal, kp, kv = (servo.held_position, servo.kp, servo.kv) if has_position else (q, 0.0, servo.servo_kv)

@@ -21,11 +21,12 @@ _DATA_ARRAYS = (
         "xmat",
     ),
     *("xanchor", "xaxis", "subtree_com", "cdof", "cdof_dot", "cvel", "site_xpos", "site_xmat"),
-    *("actuator_force", "qfrc_actuator", "qfrc_gravcomp", "ximat"),
+    *("actuator_force", "qfrc_actuator", "qfrc_gravcomp", "ximat", "qacc_warmstart"),
 )
 _MODEL_ARRAYS = (
     *("actuator_biasprm", "actuator_forcelimited", "actuator_gainprm", "body_inertia"),
     *("body_mass", "body_subtreemass", "body_rootid", "jnt_bodyid", "jnt_type", "jnt_dofadr", "dof_parentid"),
+    *("geom_bodyid", "geom_priority", "body_weldid", "body_dofadr", "body_dofnum"),
 )
 
 PHYSICS = layout(
@@ -35,6 +36,8 @@ PHYSICS = layout(
     ("data", ADDRESS),  # the MjData itself
     ("nv", "i8"),
     ("nq", "i8"),
+    ("is_elliptic", "?"),  # whether friction cones are
+    ("is_sparse", "?"),  # whether the constraints' Jacobian is
     *((name, ADDRESS) for name in ("gravity", *_DATA_ARRAYS, *_MODEL_ARRAYS)),
 )
 
@@ -43,6 +46,8 @@ def bind_physics(physics: Record, model: mujoco.MjModel, data: mujoco.MjData) ->
     """Points the record at these two."""
     physics["nq"], physics["nv"], physics["gravity"] = model.nq, model.nv, address(model.opt.gravity)
     physics["data"] = data._address
+    physics["is_elliptic"] = model.opt.cone == mujoco.mjtCone.mjCONE_ELLIPTIC
+    physics["is_sparse"] = mujoco.mj_isSparse(model)
     for owner, names in ((data, _DATA_ARRAYS), (model, _MODEL_ARRAYS)):
         for name in names:
             physics[name] = address(np.asarray(getattr(owner, name)))

@@ -5,13 +5,15 @@ from collections.abc import Callable, Sequence
 import mujoco
 import numpy as np
 
-from sim_bridge.physics import loop
+from sim_bridge.physics import loop, sweeps
+from sim_bridge.physics.contacts import struct
 from sim_bridge.physics.library import ErrorTrap, function_address
 from sim_bridge.physics.native import address, spans, table
 from sim_bridge.physics.parts import PHASES, Part
 from sim_bridge.physics.state import bind_physics
 
 WHOLE_STATE = int(mujoco.mjtState.mjSTATE_INTEGRATION)
+_OPTIONS = struct("mjOption").fields or {}
 _FUNCTIONS = {name: function_address(name) for name in loop.MUJOCO_FUNCTIONS}
 
 
@@ -41,6 +43,9 @@ class Stepper:
         record["model"], record["data"], record["trap"] = model._address, data._address, self.trap.address
         for name, function in _FUNCTIONS.items():
             record[name] = function
+        self._loose = sweeps.loose_bodies(model)
+        record["loose"] = table(self._loose)
+        record["enable_flags"] = address(model.opt.gravity) - _OPTIONS["gravity"][1] + _OPTIONS["enableflags"][1]
         self._inputs = spans([data.qpos, data.mocap_pos, data.mocap_quat, data.qvel])
         self._known_inputs = np.zeros(self._inputs[:, 1].sum())
         record["inputs"], record["known_inputs"] = table(self._inputs), address(self._known_inputs)

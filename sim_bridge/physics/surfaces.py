@@ -6,11 +6,19 @@ import mujoco
 import numpy as np
 
 from sim_bridge.common.jit import inline
-from sim_bridge.physics.contacts import DATA, contact_at, contact_count, set_gap
-from sim_bridge.physics.forces import velocity_at
+from sim_bridge.physics.contacts import (
+    DATA,
+    contact_at,
+    contact_count,
+    is_between_geoms,
+    part_faster,
+    relative_velocity,
+    set_gap,
+)
+from sim_bridge.physics.firmness import HARD_SOLIMP, HARD_SOLREF
 from sim_bridge.physics.native import ADDRESS, Record, address, doubles, ints, layout, record_at
 from sim_bridge.physics.parts import Part, StepKernel
-from sim_bridge.physics.vectors import dot, plus, three, vector
+from sim_bridge.physics.vectors import dot, three, vector
 
 SURFACE = layout(
     ("body", "i8"),
@@ -26,40 +34,36 @@ MARK = "(surface "
 _SURFACE_BYTES = SURFACE.itemsize
 _SLOWEST_REBOUND_M_S = 0.1
 _LEAST_FRICTION = 1e-3
-_HARDEST = 0.9999
 
 
 @inline
 def _touch(physics: Record, scene: Record) -> None:
     for index in range(contact_count(physics)):
         contact = contact_at(physics, index)
-        if contact.efc_address < 0 or min(contact.geom[0], contact.geom[1]) < 0:
+        if not is_between_geoms(contact):
             continue
         one = record_at(scene.surfaces + contact.geom[0] * _SURFACE_BYTES, SURFACE)
         other = record_at(scene.surfaces + contact.geom[1] * _SURFACE_BYTES, SURFACE)
         if one.restitution * other.restitution > 0:
-            _rebound(physics, scene, contact, one.restitution * other.restitution)
-        if scene.is_elliptic and contact.dim > 1:
-            _direct_friction(physics, scene, contact, one, other)
+            _rebound(physics, contact, one.restitution * other.restitution)
+        if physics.is_elliptic and contact.dim > 1:
+            _direct_friction(physics, contact, one, other)
 
 
 @inline
-def _rebound(physics: Record, scene: Record, contact: Record, restitution: float) -> None:
-    """Gives the contact the depth at which its spring sends the two apart at that share of their closing speed.
-
-    With a time constant of two steps h, a step from speed v at depth r ends at (v + r / 4h) / 2.25.
-    """
-    closing = dot(_relative_velocity(physics, scene, contact), three(contact.frame, 0))
+def _rebound(physics: Record, contact: Record, restitution: float) -> None:
+    """Sends the two apart at that share of their closing speed, however deep they are."""
+    closing = -dot(relative_velocity(physics, contact), three(contact.frame, 0))
     if restitution * closing < _SLOWEST_REBOUND_M_S:
         return
-    step = physics.step_ns / 1e9
-    contact.solref[0], contact.solref[1] = 2 * step, 1.0
-    contact.solimp[0] = contact.solimp[1] = _HARDEST
-    set_gap(physics, contact, -4 * step * closing * (1 + 2.25 * restitution), scene.is_elliptic)
+    contact.solref[0], contact.solref[1] = HARD_SOLREF
+    contact.solimp[0] = contact.solimp[1] = HARD_SOLIMP[0]
+    set_gap(physics, contact, contact.includemargin)
+    part_faster(physics, contact, restitution * closing)
 
 
 @inline
-def _direct_friction(physics: Record, scene: Record, contact: Record, one: Record, other: Record) -> None:
+def _direct_friction(physics: Record, contact: Record, one: Record, other: Record) -> None:
     """As in Gazebo, the smaller of each coefficient holds, in the direction of the side that is slipperier along it."""
     leader = one if one.along <= other.along else other
     if leader.along == math.inf:
@@ -81,7 +85,7 @@ def _direct_friction(physics: Record, scene: Record, contact: Record, one: Recor
     data = record_at(physics.data, DATA)
     row = contact.efc_address + 1
     start, width = row * physics.nv, physics.nv
-    if scene.is_sparse:
+    if physics.is_sparse:
         start, width = ints(data.efc_J_rowadr)[row], ints(data.efc_J_rownnz)[row]
     jacobian = doubles(data.efc_J)
     for at in range(start, start + width):
@@ -89,26 +93,26 @@ def _direct_friction(physics: Record, scene: Record, contact: Record, one: Recor
     contact.friction[0] = max(min(contact.friction[0], one.along, other.along), _LEAST_FRICTION)
     contact.friction[1] = max(min(contact.friction[1], one.across, other.across), _LEAST_FRICTION)
     if leader.slip[0] or leader.slip[1]:
-        _let_slip(physics, scene, contact, leader)
+        _let_slip(physics, contact, leader)
 
 
 @inline
-def _let_slip(physics: Record, scene: Record, contact: Record, surface: Record) -> None:
+def _let_slip(physics: Record, contact: Record, surface: Record) -> None:
     """Lowers each coefficient to the one at which the two shapes' friction is their sliding speed over the slip.
 
     The normal force is not known yet, so the moving tree's contacts are taken to share its weight equally.
     A slip too small to show within a step is left out.
     """
-    bodies, roots = ints(scene.geom_bodyid), ints(physics.body_rootid)
+    bodies, roots = ints(physics.geom_bodyid), ints(physics.body_rootid)
     tree = roots[surface.body] or max(roots[bodies[contact.geom[0]]], roots[bodies[contact.geom[1]]])
     of_tree = of_pair = 0
     for index in range(contact_count(physics)):
         each = contact_at(physics, index)
-        if each.efc_address >= 0 and min(each.geom[0], each.geom[1]) >= 0:
+        if is_between_geoms(each):
             of_tree += roots[bodies[each.geom[0]]] == tree or roots[bodies[each.geom[1]]] == tree
             of_pair += each.geom[0] == contact.geom[0] and each.geom[1] == contact.geom[1]
     mass, gravity = doubles(physics.body_subtreemass)[tree] * of_pair / max(of_tree, 1), vector(physics.gravity, 0)
-    load, sliding = mass * math.sqrt(dot(gravity, gravity)), _relative_velocity(physics, scene, contact)
+    load, sliding = mass * math.sqrt(dot(gravity, gravity)), relative_velocity(physics, contact)
     for axis in range(2):
         if load > 0 and surface.slip[axis] * mass > physics.step_ns / 1e9:
             viscous = abs(dot(sliding, three(contact.frame, 3 + 3 * axis))) / (surface.slip[axis] * load)
@@ -116,21 +120,11 @@ def _let_slip(physics: Record, scene: Record, contact: Record, surface: Record) 
 
 
 @inline
-def _relative_velocity(physics: Record, scene: Record, contact: Record) -> tuple[float, float, float]:
-    """Of the first shape over the second, where they touch."""
-    point, bodies = three(contact.pos, 0), ints(scene.geom_bodyid)
-    first = velocity_at(physics, bodies[contact.geom[0]], point)
-    return plus(first, velocity_at(physics, bodies[contact.geom[1]], point), -1.0)
-
-
-@inline
 def _turned(first: float, second: float, cosine: float, sine: float) -> tuple[float, float]:
     return cosine * first + sine * second, cosine * second - sine * first
 
 
-_KERNEL = StepKernel(
-    constants=[("surfaces", ADDRESS), ("geom_bodyid", ADDRESS), ("is_elliptic", "?"), ("is_sparse", "?")], touch=_touch
-)
+_KERNEL = StepKernel(constants=[("surfaces", ADDRESS)], touch=_touch)
 
 
 class _Surfaces(Part):
@@ -143,9 +137,7 @@ class _Surfaces(Part):
             restitution, along, across, slip_along, slip_across, *direction = model.numeric(name).data
             frictions = (along, across) if any(direction) else (math.inf, math.inf)
             self._by_geom[geoms] = (body, restitution, *frictions, (slip_along, slip_across), direction)
-        self.record["surfaces"], self.record["geom_bodyid"] = address(self._by_geom), address(model.geom_bodyid)
-        self.record["is_elliptic"] = model.opt.cone == mujoco.mjtCone.mjCONE_ELLIPTIC
-        self.record["is_sparse"] = mujoco.mj_isSparse(model)
+        self.record["surfaces"] = address(self._by_geom)
 
 
 def surface_parts(model: mujoco.MjModel) -> list[Part]:

@@ -1,0 +1,56 @@
+"""Finds a gripper's fingers, which must press with their whole force on whatever stops them."""
+
+import math
+import re
+from dataclasses import replace
+
+import mujoco
+import numpy as np
+
+from sim_bridge.common.notes import Notes
+from sim_bridge.description.joints import Joint
+from sim_bridge.description.robot import Description
+from sim_bridge.model.names import body_name
+from sim_bridge.model.wheels import outline
+
+_NAME = re.compile("finger|grip|jaw|claw|thumb|knuckle", re.IGNORECASE)
+_LONGEST_M = 0.25
+_HEAVIEST_KG = 2.0
+_ASSUMED_FORCE_N = 100.0
+_ASSUMED_SPEED_M_S = 0.2
+
+
+def finger_lever(description: Description, model: mujoco.MjModel, data: mujoco.MjData, joint: Joint) -> float | None:
+    """How far its tip moves when the joint moves by 1, or None if it is no finger.
+
+    A finger is small and light, has a limited stroke, and has a name that says so or another joint beside it.
+    """
+    beyond = description.joints_beyond()
+    has_opponent = any(len(each) > 1 and joint.name in {one.name for one in each} for each in beyond.values())
+    if not math.isfinite(joint.upper - joint.lower) or not (has_opponent or _NAME.search(joint.name + joint.child)):
+        return None
+    bodies = [model.body(body_name(link)).id for link, chain in description.chains.items() if joint.child in chain]
+    geoms = np.flatnonzero(np.isin(model.geom_bodyid, bodies)).tolist()
+    if not geoms or model.body_mass[bodies].sum() > _HEAVIEST_KG:
+        return None
+    points, frame = np.concatenate([outline(model, data, geom) for geom in geoms]), data.joint(joint.name)
+    if joint.type == "prismatic":
+        return 1.0 if max(*np.ptp(points, axis=0), joint.upper - joint.lower) <= _LONGEST_M else None
+    lever = float(np.linalg.norm(np.cross(points - frame.xanchor, frame.xaxis), axis=1).max())
+    return lever if 0 < lever <= _LONGEST_M else None
+
+
+def with_assumed_limits(finger: Joint, lever: float, notes: Notes, *, has_own_force: bool) -> Joint:
+    """CAD exporters write 0 for both. A finger with no limit would crush its load, or pass through it."""
+    force_unit, speed_unit = ("N", "m/s") if finger.type == "prismatic" else ("N·m", "rad/s")
+    assumed = []
+    if math.isinf(finger.effort) and not has_own_force:
+        finger = replace(finger, effort=_ASSUMED_FORCE_N * lever)
+        assumed.append(f"an effort of {finger.effort:.3g} {force_unit}")
+    if math.isinf(finger.velocity):
+        finger = replace(finger, velocity=_ASSUMED_SPEED_M_S / lever)
+        assumed.append(f"a velocity of {finger.velocity:.3g} {speed_unit}")
+    if assumed:
+        text = f"joint '{finger.name}' is a finger that lacks a limit: {' and '.join(assumed)} is assumed."
+        notes.add("warning", finger.place, f"{text} Give the real one in its <limit>.")
+    return finger
