@@ -1,0 +1,1 @@
+"""Contact problems with closed-form answers: `python -m benchmarks.contact`."""
