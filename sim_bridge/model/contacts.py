@@ -36,6 +36,16 @@ def cushion(geom: mujoco.MjsGeom) -> None:
     geom.solref, geom.solimp = CUSHION_SOLREF, CUSHION_SOLIMP
 
 
+def cushion_roller(geom: mujoco.MjsGeom) -> None:
+    """The same numbers in their other form, which the loop leaves alone.
+
+    The lift of a roller that slips is what spins it up before it has to carry the wheel.
+    """
+    cushion(geom)
+    damping, stiffness = -CUSHION_SOLREF[1], -CUSHION_SOLREF[0]
+    geom.solref = [2 / damping, damping / (2 * stiffness**0.5)]
+
+
 def harden_defaults(spec: mujoco.MjSpec) -> None:
     """Of an MJCF scene. A geom with its own `solref` or `solimp`, or in a `<pair>`, stays as it is."""
     default = mujoco.MjSpec().default.geom

@@ -7,7 +7,7 @@ from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.notes import Notes
 from sim_bridge.description.links import Grip, Link
 from sim_bridge.description.robot import Description
-from sim_bridge.model.contacts import cushion, set_surface
+from sim_bridge.model.contacts import cushion, cushion_roller, set_surface
 from sim_bridge.model.names import added_name, body_name
 from sim_bridge.model.shapes import HIDDEN_GROUP
 from sim_bridge.model.wheels import SHOULDER, Wheel, along, outline
@@ -91,7 +91,7 @@ def fit_tyre(
         notes.add("info", link.place, f"link '{link.name}' grips in one direction only, so it gets free rollers.")
     elif wheel.has_rollers or _is_ball(model, wheel):
         for geom in wheel.geoms:
-            cushion(geoms[geom])
+            (cushion_roller if wheel.has_rollers else cushion)(geoms[geom])
         return
     else:
         half_width = max((wheel.tread[1] - wheel.tread[0]) / 2, 0.02 * wheel.radius)
@@ -134,7 +134,7 @@ def _add_rollers(tread: mujoco.MjsGeom, X_LT: Pose, X_WT: Pose, radius: float, g
         roller.mass, roller.inertia = _ROLLER_MASS_KG, [_ROLLER_MASS_KG] * 3
         roller.name = added_name(hub.name, f"roller {index}")
         roller.add_joint(name=roller.name, axis=grip_T, armature=inertia).damping[0] = inertia / _ROLLER_COAST_S
-        cushion(_add_shape(roller, Pose(), _GEOM.mjGEOM_SPHERE, [radius - offset, 0, 0], tread))
+        cushion_roller(_add_shape(roller, Pose(), _GEOM.mjGEOM_SPHERE, [radius - offset, 0, 0], tread))
 
 
 def _add_shape(

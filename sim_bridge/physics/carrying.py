@@ -43,7 +43,4 @@ _KERNEL = StepKernel(touch=_touch)
 
 def carrying_parts(model: mujoco.MjModel) -> list[Part]:
     """One part for a model, or none where nothing has anything else to carry."""
-    if model.ntree < 2:
-        return []
-    model.flg_surfacevel = True  # or MuJoCo would not read the contacts' own
-    return [Part(_KERNEL)]
+    return [Part(_KERNEL)] if model.ntree > 1 else []

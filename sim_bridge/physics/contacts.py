@@ -34,6 +34,7 @@ _JACOBIAN = ("efc_J", "efc_J_rownnz", "efc_J_rowadr", "efc_J_colind")
 DATA = struct("mjData")[["ncon", "contact", "efc_pos", "efm_c", *_JACOBIAN]]
 _CONTACT = struct("mjContact")
 _CONTACT_BYTES = _CONTACT.itemsize
+_APART_M = 1.0
 _FLAT_M = 1e12
 """A width at which the impedance is the same at any depth."""
 
@@ -66,6 +67,12 @@ def set_gap(physics: Record, contact: Record, metres: float) -> None:
     """Has the solver take this for the contact's distance. Negative is a depth."""
     for row in range(normal_rows(physics, contact)):
         doubles(record_at(physics.data, DATA).efc_pos)[contact.efc_address + row] = metres
+
+
+@inline
+def switch_off(physics: Record, contact: Record) -> None:
+    """It has no force in this step."""
+    set_gap(physics, contact, _APART_M)
 
 
 @inline

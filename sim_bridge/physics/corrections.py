@@ -10,12 +10,14 @@ from sim_bridge.physics.seams import seam_parts
 from sim_bridge.physics.sliding import Sliding
 from sim_bridge.physics.springs import spring_parts
 from sim_bridge.physics.surfaces import surface_parts
+from sim_bridge.physics.welds import weld_parts
 
 
 def correction_parts(model: mujoco.MjModel) -> list[Part]:
     """In the order in which they must run. A world that overrides every contact keeps its own."""
     if model.opt.enableflags & mujoco.mjtEnableBit.mjENBL_OVERRIDE:
-        return spring_parts(model)
+        return [*weld_parts(model), *spring_parts(model)]
+    model.flg_surfacevel = True  # or MuJoCo would not read the contacts' own
     kinds = kinds_of(model)
     return [
         Firmness(model, kinds),
@@ -24,5 +26,6 @@ def correction_parts(model: mujoco.MjModel) -> list[Part]:
         *carrying_parts(model),
         *impact_parts(model),
         *seam_parts(model),
+        *weld_parts(model),
         *spring_parts(model),
     ]

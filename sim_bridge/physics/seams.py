@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from sim_bridge.common.jit import inline
-from sim_bridge.physics.contacts import contact_at, contact_count, is_between_geoms, set_gap
+from sim_bridge.physics.contacts import contact_at, contact_count, is_between_geoms, switch_off
 from sim_bridge.physics.native import ADDRESS, Record, address, flags
 from sim_bridge.physics.parts import Part, StepKernel
 from sim_bridge.physics.vectors import Vector, dot, plus, three
@@ -17,7 +17,6 @@ _LEVEL_M = 1.1e-4
 """A step that is lower than this is no obstacle."""
 _NEIGHBOURS = 16
 """MuJoCo lists contacts by their bodies, so those of one geom are near each other."""
-_APART_M = 1.0
 
 
 @inline
@@ -53,7 +52,7 @@ def _touch(physics: Record, scene: Record) -> None:
             if (deeper.dist, near) < (contact.dist, index):
                 origin, normal = _fixed_surface(deeper, its_side)
                 if dot(plus(_fixed_surface(contact, side)[0], origin, -1.0), normal) < _LEVEL_M:
-                    set_gap(physics, contact, _APART_M)
+                    switch_off(physics, contact)
 
 
 _KERNEL = StepKernel(constants=[("kinds", ADDRESS)], touch=_touch)

@@ -26,7 +26,7 @@ _DATA_ARRAYS = (
 _MODEL_ARRAYS = (
     *("actuator_biasprm", "actuator_forcelimited", "actuator_gainprm", "body_inertia"),
     *("body_mass", "body_subtreemass", "body_rootid", "jnt_bodyid", "jnt_type", "jnt_dofadr", "dof_parentid"),
-    *("geom_bodyid", "geom_priority", "body_weldid", "body_dofadr", "body_dofnum"),
+    *("geom_bodyid", "geom_priority", "body_weldid", "body_dofadr", "body_dofnum", "eq_obj1id", "eq_obj2id"),
 )
 
 PHYSICS = layout(

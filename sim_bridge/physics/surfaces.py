@@ -18,6 +18,7 @@ from sim_bridge.physics.contacts import (
 from sim_bridge.physics.firmness import HARD_SOLIMP, HARD_SOLREF
 from sim_bridge.physics.native import ADDRESS, Record, address, doubles, ints, layout, record_at
 from sim_bridge.physics.parts import Part, StepKernel
+from sim_bridge.physics.sliding import BROKEN_LOOSE_M_S
 from sim_bridge.physics.vectors import dot, three, vector
 
 SURFACE = layout(
@@ -34,6 +35,7 @@ MARK = "(surface "
 _SURFACE_BYTES = SURFACE.itemsize
 _SLOWEST_REBOUND_M_S = 0.1
 _LEAST_FRICTION = 1e-3
+_MOST_STRETCH = 4.0
 
 
 @inline
@@ -94,6 +96,23 @@ def _direct_friction(physics: Record, contact: Record, one: Record, other: Recor
     contact.friction[1] = max(min(contact.friction[1], one.across, other.across), _LEAST_FRICTION)
     if leader.slip[0] or leader.slip[1]:
         _let_slip(physics, contact, leader)
+    _decouple(physics, contact)
+
+
+@inline
+def _decouple(physics: Record, contact: Record) -> None:
+    """As in Gazebo, a sliding contact has each direction's whole friction at once.
+
+    MuJoCo's forces lie on an ellipse. This is the one whose force, for the present slip, is that corner of the box.
+    """
+    sliding = relative_velocity(physics, contact)
+    speeds = abs(dot(sliding, three(contact.frame, 3))), abs(dot(sliding, three(contact.frame, 6)))
+    if max(speeds) < BROKEN_LOOSE_M_S:
+        return
+    power = contact.friction[0] * speeds[0] + contact.friction[1] * speeds[1]
+    for axis in range(2):
+        stretch = math.sqrt(power / (contact.friction[axis] * speeds[axis]))
+        contact.friction[axis] *= min(stretch, _MOST_STRETCH)
 
 
 @inline

@@ -2,7 +2,7 @@
 
 import math
 
-from sim_bridge.plugin import Record, StepKernel, cross, dot, flags, in_frame, inline, plus, vector
+from sim_bridge.plugin import Record, StepKernel, dot, flags, inline, vector
 
 OPEN, CLOSED, HOLDING = range(3)
 _STATE = (
@@ -17,10 +17,7 @@ _CONSTANTS = (
     ("force_limit", "f8"),
     ("torque_limit", "f8"),
     ("weld", "i8"),
-    ("site", "i8"),
-    # The weld's force and torque on the load, in the pad's frame. Then the net force and torque of the tool's contacts
-    # on the load, and the point that they act at, in the world's.
-    ("sensors", "i8"),
+    ("sensors", "i8"),  # the weld's force and torque on the load, in the pad's frame
 )
 
 _LONGEST_OVERLOAD_NS = 20_000_000
@@ -29,12 +26,7 @@ _LONGEST_OVERLOAD_NS = 20_000_000
 
 @inline
 def _measure(physics: Record, grip: Record) -> None:
-    """A tool that touches its load strains against the weld, with a force that only the sum of the two is free of."""
-    sensors = physics.sensordata + 8 * grip.sensors
-    push_W, arm_W = vector(sensors, 2), plus(vector(sensors, 4), vector(physics.site_xpos, grip.site), -1.0)
-    twist_W = plus(vector(sensors, 3), cross(arm_W, push_W), 1.0)
-    force = plus(vector(sensors, 0), in_frame(physics.site_xmat, grip.site, push_W), 1.0)
-    torque = plus(vector(sensors, 1), in_frame(physics.site_xmat, grip.site, twist_W), 1.0)
+    force, torque = vector(physics.sensordata + 8 * grip.sensors, 0), vector(physics.sensordata + 8 * grip.sensors, 1)
     grip.force, grip.torque = max(-force[2], 0.0), math.sqrt(dot(torque, torque))
 
 

@@ -29,8 +29,6 @@ _GIVE_M = 0.002
 """The search starts this far behind the pad, to find a surface that the pad already presses into."""
 _HARMLESS_OVERLAP_M = 1e-6
 """Enough for a contact sensor on the pad to go on feeling the load."""
-_NET_WRENCH = [0b10110, 3, 1]
-"""MuJoCo's contact sensor: report force, torque and position, of all contacts together, in one slot."""
 
 
 def _check_direction(axis: tuple[float, float, float]) -> tuple[float, float, float]:
@@ -92,15 +90,6 @@ class SurfaceGripper(Device):
         offset = settings.offset_x, settings.offset_y, settings.offset_z
         self.add_site(Pose(), self.body_spec.add_body(name=label, pos=offset, quat=rotation))
         add_wrench_sensors(spec, label)
-        spec.add_sensor(
-            name=f"{label}/contacts",
-            type=mujoco.mjtSensor.mjSENS_CONTACT,
-            objtype=mujoco.mjtObj.mjOBJ_XBODY,
-            objname=self.robot.body_name(self.robot.description.anchor(self.link)[0]),
-            reftype=mujoco.mjtObj.mjOBJ_XBODY,
-            refname=label,
-            intprm=_NET_WRENCH,
-        )
         weld = spec.add_equality(
             name=label, type=mujoco.mjtEq.mjEQ_WELD, objtype=mujoco.mjtObj.mjOBJ_BODY, name1=label, active=False
         )
@@ -151,7 +140,6 @@ class SurfaceGripper(Device):
             self.record["state"], self.record["force"], self.record["torque"] = grip.CLOSED, 0.0, 0.0
         self._pad = model.body(self.scoped()).id
         self.record["weld"] = model.equality(self.scoped()).id
-        self.record["site"] = model.site(self.scoped()).id
         self.record["sensors"] = model.sensor(self.scoped("/force")).adr[0]
         self.restored()
 
@@ -166,7 +154,6 @@ class SurfaceGripper(Device):
         self.scene.data.eq_active[weld] = is_holding = self.record["state"] == grip.HOLDING
         if is_holding:
             model.eq_obj2id[weld], model.eq_data[weld] = self._held, self._hold
-        model.sensor(self.scoped("/contacts")).refid = model.body_weldid[self._held] if is_holding else self._pad
         self._held_name = model.body(int(self._held)).name
         self.scene.invalidate()
 

@@ -54,7 +54,7 @@ class SurfaceValues(Settings):
 
     @property
     def is_directed(self) -> bool:
-        return math.hypot(*self.fdir1) > 1e-9 and (min(self._both) < max(self._both) or any(self.slip))
+        return math.hypot(*self.fdir1) > 1e-9
 
     @property
     def lacks_direction(self) -> bool:

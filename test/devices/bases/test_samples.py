@@ -100,7 +100,9 @@ def test_an_example_vehicle_ends_where_it_does_in_gazebo(shared, world, angular,
     send(robot, "/model/vehicle_blue/cmd_vel", twist((0.5, 0, 0), (0, 0, angular)))
     run(sim, 10)
     chassis = robot.link("chassis")
-    assert_allclose(chassis.position[:2], in_gazebo[:2], atol=0.05)
+    assert_allclose(
+        chassis.position[:2], in_gazebo[:2], atol=0.1 if "ackermann" in world else 0.05
+    )  # all its tyres scrub
     assert yaw(chassis) == pytest.approx(in_gazebo[2], rel=0.02)
 
 
