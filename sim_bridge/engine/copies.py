@@ -40,6 +40,7 @@ class Copies:
         self._start = np.empty(mujoco.mj_stateSize(model, WHOLE_STATE))
         mujoco.mj_getState(model, data, self._start, WHOLE_STATE)
         self._states = np.tile(self._start, (count, 1))
+        self._sleepers = np.tile(data.tree_asleep, (count, 1))
         sizes = [getattr(data, name).size for name in _OUTPUTS]
         self._outputs = np.zeros((count, sum(sizes)))
         columns = zip(_OUTPUTS, np.split(self._outputs, np.cumsum(sizes)[:-1], axis=1), strict=True)
@@ -56,7 +57,7 @@ class Copies:
             for part in (each for each in device._parts if each.in_batches and "key" in each.record.dtype.names):
                 keys = [device._stream(engine.run.seed + index) for index in range(count)]
                 self.records[part]["key"] = np.array(keys, np.uint64)
-        self._rows = [*self.records.values(), *self._buffers, self._states]
+        self._rows = [*self.records.values(), *self._buffers, self._states, self._sleepers]
         self._fresh = [each.copy() for each in self._rows]
         self._entries = entries(parts, lambda part: _row_addresses(self.records[part]))
         self._workers = [_Worker(self, parts) for _ in range(min(threads or len(os.sched_getaffinity(0)), count))]
@@ -142,7 +143,8 @@ class _Worker:
         self._record = record = np.zeros((), turns.TURNS)
         record["world"], record["failures"] = self.stepper.address, address(copies._failures)
         record["output_spans"] = table(self._spans)
-        for name, rows in (("states", copies._states), ("entries", copies._entries), ("outputs", copies._outputs)):
+        for name in ("states", "sleepers", "entries", "outputs"):
+            rows = getattr(copies, f"_{name}")
             record[name] = address(rows), rows.strides[0]
         self._address = address(record)
 

@@ -13,13 +13,14 @@ from sim_bridge.engine import divergence
 from sim_bridge.engine.building import build_instances
 from sim_bridge.engine.composition import carry_over, compose
 from sim_bridge.engine.entity import Entity
-from sim_bridge.engine.instance import Instance, is_placeable, place_root
+from sim_bridge.engine.instance import Instance, is_object, is_placeable, place_root
 from sim_bridge.engine.placement import note_overlaps, raise_clear
 from sim_bridge.engine.world_reading import read_world, residents
 from sim_bridge.formats.source import Request
 from sim_bridge.model.compiler import compile_spec, one_line
+from sim_bridge.model.names import scoped
 from sim_bridge.model.world import World
-from sim_bridge.physics import loop
+from sim_bridge.physics import loop, sleep
 from sim_bridge.physics.corrections import correction_parts
 from sim_bridge.plugin import Device, Scene
 
@@ -46,7 +47,7 @@ class Engine:
         self.world = world or read_world(run)
         self.step_ns = self.world.step_ns
         arrivals = [each for each in (residents(self.world), requests) if each]
-        self.adopt(Scene(self.world.compile(is_fleeting=bool(arrivals)), self.step_ns), [])
+        self.adopt(self._scene_of(self.world.compile(is_fleeting=bool(arrivals)), []), [])
         self.world.notes.log()
         for each in arrivals:
             self.spawn(each)
@@ -189,7 +190,7 @@ class Engine:
     def compile(self, instances: Sequence[Instance]) -> Scene:
         """A new scene, in MuJoCo's default state."""
         place = instances[-1].description.place if instances else self.world.place
-        return Scene(self.world.painted(compile_spec(compose(self.world, instances), place)), self.step_ns)
+        return self._scene_of(self.world.painted(compile_spec(compose(self.world, instances), place)), instances)
 
     def adopt(self, scene: Scene, instances: Sequence[Instance]) -> None:
         """Goes on with a scene that `compile` made of these robots."""
@@ -212,6 +213,12 @@ class Engine:
         self.devices = [device for each in instances for device in each.all_devices()]
         self._wakeful = [each for each in self.devices if each._timers or type(each).woken is not Device.woken]
         self._has_raised[...] = any(each._failure and not each._is_failure_told for each in self.devices)
+
+    def _scene_of(self, model: mujoco.MjModel, instances: Sequence[Instance]) -> Scene:
+        things = (each for each in instances if is_object(each.description) and not each.devices)
+        roots = [model.body(scoped(each.name, root)).id for each in things for root in each.blueprint.roots]
+        sleep.allow_in_crowd(model, self.world.facts.bodies, roots)
+        return Scene(model, self.step_ns)
 
     def _settle(self, built: Sequence[Instance]) -> None:
         """Finds new robots their places."""

@@ -28,6 +28,7 @@ class Servo(Part):
         record["lower"], record["upper"], record["max_velocity"] = joint.lower, joint.upper, joint.velocity
         record["caps"] = -math.inf, math.inf
         record["inertia"] = design.inertia
+        record["strength"] = design.strength
         record["holds_when_idle"] = settings.hold_idle_joints
         self._instance = instance
         several = len(design.actuators) > 1

@@ -20,10 +20,12 @@ from sim_bridge.engine.snapshot_file import Header, SavedRobot
 from sim_bridge.engine.state_layout import Layout, Translation
 from sim_bridge.formats.ros2_control import without_added_blocks
 from sim_bridge.formats.source import Request
+from sim_bridge.physics import sleep
 from sim_bridge.plugin import Device, Sensor
 
 _NOT_STRUCTURAL = {"description", "name", "namespace", "xyz", "rpy", "package_paths", "xacro_args", "actuate", "joints"}
 """A robot that differs from a saved one only in these settings can take its state."""
+_SLEEPERS = "physics/tree_asleep"
 
 
 def save(engine: Engine, path: Path) -> None:
@@ -41,6 +43,7 @@ def save(engine: Engine, path: Path) -> None:
     model, data = engine.scene.model, engine.scene.data
     layout = Layout.of(model)
     physics = {f"physics/{name}": getattr(data, name) for name in (*layout.shapes(), *engine.world.facts.state_sizes)}
+    physics |= {_SLEEPERS: data.tree_asleep} if sleep.has_crowd(model) else {}
     parts = {f"{key}/{name}": view for key, _, views in _parts(instances) for name, view in views.items()}
     snapshot_file.write(path, header, layout, physics | parts | {"time": np.array(data.time)})
 
@@ -62,6 +65,11 @@ def restore(engine: Engine, path: Path) -> None:
     translation = Translation(layout, present)
     _check_physics(layout, engine.world.facts.state_sizes, arrays, place)
     _check_parts(instances, translation, arrays, place)
+    sleepers = arrays.get(_SLEEPERS) if translation.is_same and sleep.has_crowd(scene.model) else None
+    if sleepers is not None:
+        _check_array(_SLEEPERS, sleepers, scene.data.tree_asleep, place)
+        if not sleep.is_sound(sleepers):
+            raise place.error(f"it is damaged: '{_SLEEPERS}' does not fit.")
 
     engine.adopt(scene, instances)
     engine.run = engine.run.model_copy(update={"seed": header.seed})
@@ -84,6 +92,10 @@ def restore(engine: Engine, path: Path) -> None:
             for name, values in saved_views.items():
                 views[name][...] = values
     engine.invalidate()
+    if sleepers is not None:
+        engine.refresh()
+        sleep.put_back(scene.model, scene.data, sleepers)
+        engine.invalidate()
 
 
 def _restore_physics(engine: Engine, translation: Translation, arrays: dict[str, np.ndarray]) -> None:

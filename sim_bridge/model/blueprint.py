@@ -23,6 +23,7 @@ from sim_bridge.model.skeleton import build_skeleton, held_roots, keep_awake, st
 from sim_bridge.model.surfaces import mark_surfaces
 from sim_bridge.model.tyres import fit_tyre, let_skids_slide
 from sim_bridge.model.visuals import add_visuals
+from sim_bridge.model.wheel_faults import note_wheel_faults
 from sim_bridge.model.wheels import Wheel, find_wheels
 
 
@@ -143,6 +144,8 @@ def _measure(
     is_mobile = not fixed or bool(description.free_links)
     is_mobile |= any(joint.type == "floating" for joint in description.joints.values())
     wheels = find_wheels(description, model, data) if is_mobile else []
+    if is_mobile:
+        note_wheel_faults(description, model, data, wheels, notes)
     if wheels:
         let_skids_slide(geoms, description, model, data, wheels, notes)
     for wheel in wheels:

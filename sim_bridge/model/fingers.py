@@ -40,6 +40,16 @@ def finger_lever(description: Description, model: mujoco.MjModel, data: mujoco.M
     return lever if 0 < lever <= _LONGEST_M else None
 
 
+def jaw_strength(description: Description, finger: Joint) -> float:
+    """Its force and that of the sliding jaws that mimic it, over its own. Each presses with its own limit, at most."""
+    palm, strength = description.anchor(finger.parent)[0], 0.0
+    for name, share in description.moved_by(finger.name).items():
+        jaw = description.joints[name]
+        if jaw.type == finger.type == "prismatic" and description.anchor(jaw.parent)[0] == palm:
+            strength += abs(share) * (jaw.effort / finger.effort if jaw.effort < finger.effort < math.inf else 1.0)
+    return max(strength, 1.0)
+
+
 def with_assumed_limits(finger: Joint, lever: float, notes: Notes, *, has_own_force: bool) -> Joint:
     """CAD exporters write 0 for both. A finger with no limit would crush its load, or pass through it."""
     force_unit, speed_unit = ("N", "m/s") if finger.type == "prismatic" else ("N·m", "rad/s")

@@ -10,7 +10,7 @@ from sim_bridge.common.notes import Notes
 from sim_bridge.common.settings import JointSettings, RobotSettings
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.robot import Description
-from sim_bridge.model.fingers import finger_lever, with_assumed_limits
+from sim_bridge.model.fingers import finger_lever, jaw_strength, with_assumed_limits
 from sim_bridge.model.skeleton import coupled
 from sim_bridge.model.wheels import Wheel
 
@@ -61,6 +61,8 @@ class ServoDesign:
     kv_floor: float
     full_effort_error: float
     """In position."""
+    strength: float
+    """How many times its effort it applies under a position command: once for each jaw that it moves."""
 
     @property
     def actuators(self) -> tuple[str, ...]:
@@ -130,12 +132,13 @@ def design_servos(
             (each.radius for each in wheels if children & {*description.chains[each.joint.child]}), default=0.0
         )
         weight = mass * _EARTH_M_S2
-        limited, error = joint, _FULL_EFFORT_ERROR
+        limited, error, strength = joint, _FULL_EFFORT_ERROR, 1.0
         may_grip = loaded and "position" in interfaces and not steered
         if may_grip and (lever := finger_lever(description, model, data, joint)):
             has_own_force = settings.joints.get(joint.name, JointSettings()).force_range is not None
             limited = with_assumed_limits(joint, lever, notes, has_own_force=has_own_force)
             error = min(error, _FULL_GRIP_SHARE * (joint.upper - joint.lower), _FULL_GRIP_M / lever) or error
+            strength = jaw_strength(description, joint)
         designs[joint.name] = ServoDesign(
             joint=limited,
             interfaces=tuple(dict.fromkeys(interfaces)),
@@ -147,6 +150,7 @@ def design_servos(
             ),
             kv_floor=weight * rolled**2 / _WHEEL_SLOWDOWN_M_S,
             full_effort_error=error,
+            strength=strength,
         )
     return designs
 

@@ -67,7 +67,7 @@ def add_joint(spec: mujoco.MjSpec, child: mujoco.MjsBody, joint: Joint, override
 
 
 def keep_awake(parent: mujoco.MjsBody) -> None:
-    """A world with scenery enables MuJoCo's sleep, for a step to pass over what is static. Nothing else may sleep."""
+    """A world with scenery enables MuJoCo's sleep, to pass over what is static. Only a crowd may sleep besides."""
     for body in parent.bodies:
         if body.joints:
             body.sleep = mujoco.mjtSleepPolicy.mjSLEEP_NEVER

@@ -45,6 +45,10 @@ def let_skids_slide(
     may_have_balls = not steering and any(wheel.joint.name in driven for wheel in wheels)
     driven |= {wheel.joint.name for wheel in wheels if not (may_have_balls and _is_ball(model, wheel))}
     low = min(wheel.bottom + _SKID_CLEARANCE * wheel.radius for wheel in wheels)
+    if _would_tip(model, data, wheels, low):
+        low = min(wheel.bottom + wheel.radius for wheel in wheels)
+        text = "it stands on one axle and has no caster, so it tips over unless a controller balances it."
+        notes.add("info", description.place, text)
     for link in description.links.values():
         motors = driven.intersection(description.above[each].name for each in description.chains[link.name][1:])
         if motors - steering:
@@ -100,6 +104,17 @@ def fit_tyre(
         _add_shape(first.parent, X_LT, _GEOM.mjGEOM_CYLINDER, [SHOULDER * wheel.radius, half_width, 0], first)
     for geom in wheel.geoms:
         geoms[geom].contype = geoms[geom].conaffinity = 0
+
+
+def _would_tip(model: mujoco.MjModel, data: mujoco.MjData, wheels: list[Wheel], low: float) -> bool:
+    """Whether its wheels are on one axle, and nothing else reaches below that height."""
+    first, *others = (data.joint(wheel.joint.name) for wheel in wheels)
+    offsets = (np.linalg.norm(np.cross(each.xanchor - first.xanchor, first.xaxis)) for each in others)
+    if max(offsets, default=0) > _SKID_CLEARANCE * wheels[0].radius:
+        return False
+    of_wheels = {model.jnt_bodyid[model.joint(wheel.joint.name).id] for wheel in wheels}
+    rest = (geom for geom in range(model.ngeom) if model.body_weldid[model.geom_bodyid[geom]] not in of_wheels)
+    return bool(others) and all(outline(model, data, geom)[:, 2].min() >= low for geom in rest)
 
 
 def _one_way_grip(description: Description, link: Link) -> Grip | None:

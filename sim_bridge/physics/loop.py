@@ -11,7 +11,7 @@ import mujoco
 import numba
 
 from sim_bridge.common.jit import c_function, inline, kernel
-from sim_bridge.physics import governor, sweeps
+from sim_bridge.physics import governor, sleep, sweeps
 from sim_bridge.physics.native import (
     ADDRESS,
     TABLE,
@@ -37,6 +37,8 @@ WORLD = layout(
     ("loose", TABLE),  # as `sweeps.LOOSE`
     ("enable_flags", ADDRESS),  # the model's
     *((name, ADDRESS) for name in ("model", "data", "trap", "take_steps", *MUJOCO_FUNCTIONS)),
+    *((name, "i8") for name in ("trees", "bodies")),  # 0 unless some may sleep
+    ("update_sleep", ADDRESS),
     ("saved_state", ADDRESS),  # from before the step
     ("saved_ns", "i8"),  # that state's time while a step is under way, else -1
     ("forces", TABLE),  # spans of the applied forces
@@ -70,13 +72,15 @@ def _step(world: Record, location: int) -> int:
     """
     physics = world.physics
     if governor.restrain(physics, world.limp_dofs):
-        call(world.mj_step1, (world.model, world.data))
+        _first_half(world)
     wake = _run(world, location, _CONTROL)
     wake |= _run(world, location, _ACTUATE)
     world.has_added_forces = world.phase_starts[_FORCE + 1] > world.phase_starts[_FORCE]
     if world.has_added_forces:
         gather_spans(world.forces, world.saved_forces)
         wake |= _run(world, location, _FORCE)
+        if sleep.is_any_pushed(physics, world.bodies):
+            _first_half(world)
     _integrate(world, location)
     if world.has_added_forces:
         scatter_spans(world.saved_forces, world.forces)
@@ -169,9 +173,18 @@ def _has_diverged(physics: Record) -> bool:
 
 
 @inline
-def _catch_up(world: Record) -> None:
+def _first_half(world: Record) -> None:
+    """If it woke something, it runs again: contacts then have the order that they would have in a restored state."""
     sweeps.switch(world.physics, world.loose, world.enable_flags)
-    call(world.mj_step1, (world.model, world.data))
+    awake = -1
+    while awake < 0 or (world.trees and awake != sleep.awake_count(world.physics)):
+        awake = sleep.awake_count(world.physics)
+        call(world.mj_step1, (world.model, world.data))
+
+
+@inline
+def _catch_up(world: Record) -> None:
+    _first_half(world)
     gather_spans(world.inputs, world.known_inputs)
     world.is_stale = False
 

@@ -38,7 +38,7 @@ _STATE = (
     ("velocity_change", "f8"),  # during the last step
 )
 _CONSTANTS = (
-    *((name, "f8") for name in ("kp", "kv", "servo_kv", "inertia")),
+    *((name, "f8") for name in ("kp", "kv", "servo_kv", "inertia", "strength")),
     *((name, "f8") for name in ("lower", "upper", "max_velocity", "min_effort", "max_effort")),
     ("caps", "f8", 2),  # the least and the most effort that a device allows, while it is lent
     *((name, "f8") for name in ("least_effort", "most_effort")),  # in the present step
@@ -122,6 +122,8 @@ def _write(physics: Record, servo: Record) -> None:
         damping = 1e4 * max(servo.inertia * 1e9 / physics.step_ns, reach / servo.max_velocity)
         push = damping * (math.copysign(servo.max_velocity, servo.piece) - servo.start_velocity)
     servo.piece_push, servo.piece_damping = push, damping
+    if servo.mode in (POSITIONING, HOLDING):
+        push, damping = servo.strength * push, servo.strength * damping
     for kind in range(3):
         actuator = servo.actuators[kind]
         if actuator >= 0:

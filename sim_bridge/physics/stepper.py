@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import mujoco
 import numpy as np
 
-from sim_bridge.physics import loop, sweeps
+from sim_bridge.physics import loop, sleep, sweeps
 from sim_bridge.physics.contacts import struct
 from sim_bridge.physics.library import ErrorTrap, function_address
 from sim_bridge.physics.native import address, spans, table
@@ -43,6 +43,9 @@ class Stepper:
         record["model"], record["data"], record["trap"] = model._address, data._address, self.trap.address
         for name, function in _FUNCTIONS.items():
             record[name] = function
+        if sleep.has_crowd(model):
+            record["trees"], record["bodies"] = model.ntree, model.nbody
+            record["update_sleep"] = function_address(sleep.UPDATE)
         self._loose = sweeps.loose_bodies(model)
         record["loose"] = table(self._loose)
         record["enable_flags"] = address(model.opt.gravity) - _OPTIONS["gravity"][1] + _OPTIONS["enableflags"][1]

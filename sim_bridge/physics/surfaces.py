@@ -35,7 +35,8 @@ MARK = "(surface "
 _SURFACE_BYTES = SURFACE.itemsize
 _SLOWEST_REBOUND_M_S = 0.1
 _LEAST_FRICTION = 1e-3
-_MOST_STRETCH = 4.0
+_MOST_STRETCH = 2.0
+"""Keeps the ellipse round enough to solve. With it, skid-steered bases turn as in Gazebo."""
 
 
 @inline

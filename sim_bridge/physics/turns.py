@@ -1,6 +1,7 @@
 """Copies of a world that take turns on one MjData, each through the loop that a single world has."""
 
 from sim_bridge.common.jit import kernel
+from sim_bridge.physics import sleep
 from sim_bridge.physics.loop import FATAL, FINISHED, WOKEN, WORLD, run_trapped
 from sim_bridge.physics.native import ADDRESS, TABLE, call, gather_spans, layout, longs, record_at
 from sim_bridge.physics.stepper import WHOLE_STATE
@@ -9,7 +10,7 @@ ROWS = layout(("first", ADDRESS), ("stride", "i8"))
 """An array with a row for each copy."""
 TURNS = layout(
     ("world", ADDRESS),
-    *((name, ROWS) for name in ("states", "entries", "outputs")),
+    *((name, ROWS) for name in ("states", "sleepers", "entries", "outputs")),
     ("output_spans", TABLE),  # what to copy out of the MjData
     ("failures", ADDRESS),  # for each copy, the number of the step that failed, from 1; else 0
 )
@@ -23,7 +24,13 @@ def take_turns(location: int, first: int, end: int, time_ns: int, steps: int) ->
     physics = world.physics
     for copy in range(first, end):
         state = (world.model, world.data, turns.states.first + copy * turns.states.stride, WHOLE_STATE)
+        sleepers = turns.sleepers.first + copy * turns.sleepers.stride
         call(world.mj_setState, state)
+        if world.trees:
+            sleep.load(world, 0)
+            world.is_stale = True
+            run_trapped(turns.world, 0)
+            sleep.load(world, sleepers)
         world.entries, world.is_stale = turns.entries.first + copy * turns.entries.stride, True
         physics.time_ns, outcome, taken = time_ns, WOKEN, 0
         while outcome == WOKEN:
@@ -33,5 +40,6 @@ def take_turns(location: int, first: int, end: int, time_ns: int, steps: int) ->
         if outcome == FATAL:
             return copy
         call(world.mj_getState, state)
+        sleep.store(world, sleepers)
         gather_spans(turns.output_spans, turns.outputs.first + copy * turns.outputs.stride)
     return end

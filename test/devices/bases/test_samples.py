@@ -100,9 +100,8 @@ def test_an_example_vehicle_ends_where_it_does_in_gazebo(shared, world, angular,
     send(robot, "/model/vehicle_blue/cmd_vel", twist((0.5, 0, 0), (0, 0, angular)))
     run(sim, 10)
     chassis = robot.link("chassis")
-    assert_allclose(
-        chassis.position[:2], in_gazebo[:2], atol=0.1 if "ackermann" in world else 0.05
-    )  # all its tyres scrub
+    scrubs = world == "ackermann_steering"  # its steering lags, and its axles work against each other
+    assert_allclose(chassis.position[:2], in_gazebo[:2], atol=0.1 if scrubs else 0.05)
     assert yaw(chassis) == pytest.approx(in_gazebo[2], rel=0.02)
 
 
