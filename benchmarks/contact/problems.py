@@ -40,8 +40,14 @@ def _slope(degrees: float) -> tuple[float, ...]:
     return tuple(G * (math.sin(angle) * _HEADING - (0, 0, math.cos(angle))))
 
 
-def _travel_error(metres: float) -> Callable[[np.ndarray], float]:
-    return lambda track: math.dist(track[-1, 0, :2], metres * _HEADING[:2]) / metres
+def _speed_error(acceleration: float) -> Callable[[np.ndarray], float]:
+    """After 2 s. Positions would show each engine's lead of half a step, which is no matter of contact."""
+
+    def error(track: np.ndarray) -> float:
+        velocity = (track[-1, 0] - track[-2, 0]) * len(track) / 2
+        return math.dist(velocity[:2], 2 * acceleration * _HEADING[:2]) / (2 * acceleration)
+
+    return error
 
 
 def _crate(mu: float) -> str:
@@ -49,9 +55,9 @@ def _crate(mu: float) -> str:
 
 
 def _sliding() -> Problem:
-    metres = G * (math.sin(math.pi / 6) - 0.3 * math.cos(math.pi / 6)) * 2**2 / 2
-    name = "A box slides down 30° with a friction of 0.3: its way in 2 s"
-    return Problem(name, _crate(0.3), 2, ("it/it",), _travel_error(metres), _slope(30))
+    error = _speed_error(G * (math.sin(math.pi / 6) - 0.3 * math.cos(math.pi / 6)))
+    name = "A box slides down 30° with a friction of 0.3: its speed after 2 s"
+    return Problem(name, _crate(0.3), 2, ("it/it",), error, _slope(30))
 
 
 def _sticking() -> Problem:
@@ -60,13 +66,19 @@ def _sticking() -> Problem:
 
 
 def _rolling() -> Problem:
-    models, metres = floor() + thing("it", ball(0.05), 1, (0, 0, 0.05)), 5 / 7 * G * math.sin(math.pi / 9) * 2**2 / 2
-    return Problem("A ball rolls down 20°: its way in 2 s", models, 2, ("it/it",), _travel_error(metres), _slope(20))
+    models = floor() + thing("it", ball(0.05), 1, (0, 0, 0.05))
+    error = _speed_error(5 / 7 * G * math.sin(math.pi / 9))
+    return Problem("A ball rolls down 20°: its speed after 2 s", models, 2, ("it/it",), error, _slope(20))
 
 
 def _stopping() -> Problem:
     name = "A box at 3 m/s with a friction of 1: its stopping distance"
-    return Problem(name, _crate(1), 1, ("it/it",), _travel_error(3**2 / (2 * G)), kick=tuple(3 * _HEADING))
+    metres = 3**2 / (2 * G)
+
+    def error(track: np.ndarray) -> float:
+        return math.dist(track[-1, 0, :2], metres * _HEADING[:2]) / metres
+
+    return Problem(name, _crate(1), 1, ("it/it",), error, kick=tuple(3 * _HEADING))
 
 
 def _bounce() -> Problem:

@@ -37,6 +37,8 @@ MAX_SURFACE_TRIANGLES = 50_000
 """In a collision mesh that does not move. One with more is simplified."""
 MAX_MESH_NODES = 100_000
 """In one COLLADA file, with each instance counted."""
+MAX_DECOMPOSITION_S = 60.0
+"""Wall time for splitting one mesh into convex pieces."""
 MAX_IMAGE_SIDE = 8192
 MAX_RATE_HZ = 100_000.0
 MAX_SNAPSHOT_BYTES = 256 * 2**20

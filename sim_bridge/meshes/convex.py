@@ -3,16 +3,20 @@
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
 import trimesh
 from scipy.spatial import ConvexHull
 
+from sim_bridge.common import limits
 from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.notes import log
 from sim_bridge.common.progress import progress_bars
 from sim_bridge.meshes.normals import unique_rows
 from sim_bridge.meshes.part import MeshPart
+from sim_bridge.meshes.run_coacd import LEVELS
 
 _FLAT_BELOW_M = 1e-4
 _THICKENED_TO_M = 1e-3
@@ -47,22 +51,38 @@ def _outermost(corners: np.ndarray) -> np.ndarray:
 def decomposed(vertices: np.ndarray, faces: np.ndarray, path: Path) -> list[np.ndarray]:
     """CoACD's convex pieces of the mesh in `path`, each as from `solid_hull`.
 
-    CoACD runs in a process of its own, where it can be interrupted, and can neither print nor crash the caller.
+    It tries finer and finer settings, and the last that end within the time limit count.
     """
+    pieces = [solid_hull(vertices)]
     if len(_flat_directions(vertices)):
-        return [solid_hull(vertices)]
-    with tempfile.TemporaryDirectory() as scratch, progress_bars() as progress:
-        task = progress.add_task(f"Splitting {path.name} into convex pieces", total=None)
-        mesh_file, pieces_file = Path(scratch, "mesh.npz"), Path(scratch, "pieces.npz")
-        np.savez(mesh_file, vertices=vertices, faces=faces)
-        command = [sys.executable, Path(__file__).with_name("run_coacd.py"), mesh_file, pieces_file]
-        result = subprocess.run(command, capture_output=True, text=True, check=False)  # type: ignore[arg-type]
-        if result.returncode != 0:
-            cause = (result.stderr.strip().splitlines() or [f"exit status {result.returncode}"])[-1]
-            raise SimBridgeError(f"{path}: CoACD could not split the mesh ({cause}). Repair it, or use its hull.")
-        progress.update(task, total=1, completed=1)
-        with np.load(pieces_file) as pieces:
-            return sorted((solid_hull(piece) for piece in pieces.values()), key=lambda p: p.mean(axis=0).tolist())
+        return pieces
+    deadline = time.monotonic() + limits.MAX_DECOMPOSITION_S
+    with tempfile.TemporaryDirectory() as scratch, progress_bars(counted=True) as progress:
+        np.savez(Path(scratch, "mesh.npz"), vertices=vertices, faces=faces)
+        for level in progress.track(range(len(LEVELS)), description=f"Splitting {path.name} into convex pieces"):
+            try:
+                pieces = _run_coacd(Path(scratch), level, deadline - time.monotonic(), path)
+            except subprocess.TimeoutExpired:
+                log.warning(
+                    "%s: splitting it took over %g s, so it collides as %s. Give it a simpler collision mesh.",
+                    path,
+                    limits.MAX_DECOMPOSITION_S,
+                    f"{len(pieces)} coarser pieces" if level else "its convex hull",
+                )
+                break
+    return pieces
+
+
+def _run_coacd(scratch: Path, level: int, seconds: float, path: Path) -> list[np.ndarray]:
+    """In a process of its own, where it can be interrupted, and can neither print nor crash the caller."""
+    files = Path(__file__).with_name("run_coacd.py"), scratch / "mesh.npz", scratch / "pieces.npz"
+    command = [sys.executable, *map(str, files), str(level)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False, timeout=seconds)
+    if result.returncode != 0:
+        cause = (result.stderr.strip().splitlines() or [f"exit status {result.returncode}"])[-1]
+        raise SimBridgeError(f"{path}: CoACD could not split the mesh ({cause}). Repair it, or use its hull.")
+    with np.load(files[-1]) as pieces:
+        return sorted((solid_hull(piece) for piece in pieces.values()), key=lambda p: p.mean(axis=0).tolist())
 
 
 def empty_share(vertices: np.ndarray, faces: np.ndarray) -> float:

@@ -36,7 +36,6 @@ _CONTACT = struct("mjContact")
 _CONTACT_BYTES = _CONTACT.itemsize
 _APART_M = 1.0
 _FLAT_M = 1e12
-"""A width at which the impedance is the same at any depth."""
 
 
 @inline
@@ -107,9 +106,16 @@ def part_faster(physics: Record, contact: Record, speed: float) -> None:
     """
     h, position = physics.step_ns / 1e9, doubles(record_at(physics.data, DATA).efc_pos + 8 * contact.efc_address)
     impedance = _impedance(contact, abs(position[0] - contact.includemargin))
-    contact.solimp[0], contact.solimp[2] = impedance, _FLAT_M
+    contact.solimp[0] = impedance
+    flatten(contact)
     spring = -h * contact.solref[0] * impedance / contact.solimp[1] ** 2
     set_gap(physics, contact, position[0] - speed * (h + (1 + h * damping_rate(contact)) / spring))
+
+
+@inline
+def flatten(contact: Record) -> None:
+    """Gives it the impedance `solimp[0]` at any depth."""
+    contact.solimp[2] = _FLAT_M
 
 
 @inline

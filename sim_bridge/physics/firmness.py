@@ -8,9 +8,11 @@ import mujoco
 import numpy as np
 
 from sim_bridge.common.jit import inline
-from sim_bridge.physics.contacts import contact_at, contact_count, is_between_geoms, part_faster
+from sim_bridge.physics.contacts import contact_at, contact_count, flatten, is_between_geoms, part_faster
 from sim_bridge.physics.native import ADDRESS, Record, address, doubles, flags, ints
 from sim_bridge.physics.parts import Part, StepKernel
+from sim_bridge.physics.sleep import has_crowd
+from sim_bridge.physics.things import thing_dofs
 
 _PARTING_S = 0.09
 """Shapes that overlap deeply part with this time constant. A shorter one would fling them apart."""
@@ -28,6 +30,11 @@ _SETTLING_M_S = 0.1
 """A shallow overlap ends within a few steps, at no more than this speed, which lifts a body by half a millimetre."""
 _RESTING_DEPTH_M = 2e-6
 """Without any, rounding would make and break a contact."""
+_HEAP_GIVE = 0.03
+"""The share of a step's force that two loose things yield to. With less, the solver never brings a heap to rest."""
+_HEAPED_DEPTH_M = 2e-5
+_GIVING_DEPTH_M = 2e-4
+"""Deeper than this, they harden."""
 
 
 def kinds_of(model: mujoco.MjModel) -> np.ndarray:
@@ -56,14 +63,27 @@ def _touch(physics: Record, scene: Record) -> None:
                 contact.solref[at] = doubles(scene.geom_solref)[2 * geom + at]
             for at in range(5):
                 contact.solimp[at] = doubles(scene.geom_solimp)[5 * geom + at]
-        depth = contact.includemargin - contact.dist
-        if kinds[geom] == HARD and depth > 0:
-            speed = min((depth - _RESTING_DEPTH_M) / (_SETTLING_STEPS * physics.step_ns / 1e9), _SETTLING_M_S)
-            if depth / _PARTING_S < _SETTLING_M_S:
-                part_faster(physics, contact, speed - depth / _PARTING_S)
+        if kinds[geom] == HARD and contact.dist < contact.includemargin:
+            is_thing = flags(scene.are_things)
+            _settle(physics, contact, is_thing[contact.geom[0]] and is_thing[contact.geom[1]])
 
 
-_KERNEL = StepKernel(constants=[(name, ADDRESS) for name in ("kinds", "geom_solref", "geom_solimp")], touch=_touch)
+@inline
+def _settle(physics: Record, contact: Record, is_between_things: bool) -> None:
+    h, depth, resting = physics.step_ns / 1e9, contact.includemargin - contact.dist, _RESTING_DEPTH_M
+    if is_between_things:
+        resting = _HEAPED_DEPTH_M
+        softest = 1 / (1 - _HEAP_GIVE * h * HARD_SOLREF[1])
+        contact.solimp[0] = min(softest * max(depth / _GIVING_DEPTH_M, 1.0) ** 4, HARD_SOLIMP[0])
+        flatten(contact)
+    if depth / _PARTING_S < _SETTLING_M_S:
+        speed = min((depth - resting) / (_SETTLING_STEPS * h), _SETTLING_M_S)
+        part_faster(physics, contact, speed - depth / _PARTING_S)
+
+
+_KERNEL = StepKernel(
+    constants=[(name, ADDRESS) for name in ("kinds", "are_things", "geom_solref", "geom_solimp")], touch=_touch
+)
 
 
 class Firmness(Part):
@@ -72,5 +92,9 @@ class Firmness(Part):
     def __init__(self, model: mujoco.MjModel, kinds: np.ndarray) -> None:
         super().__init__(_KERNEL)
         self._kinds = kinds
-        self.record["kinds"] = address(kinds)
+        yielding = thing_dofs(model) >= 0
+        if has_crowd(model):  # the bin too, on which they would creep if they did not sleep
+            yielding |= model.body_treeid < 0
+        self._are_things = yielding[model.geom_bodyid]
+        self.record["kinds"], self.record["are_things"] = address(kinds), address(self._are_things)
         self.record["geom_solref"], self.record["geom_solimp"] = address(model.geom_solref), address(model.geom_solimp)

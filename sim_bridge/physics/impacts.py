@@ -5,13 +5,13 @@ contact that a body's centre could reach in one step pushes through that centre.
 """
 
 import mujoco
-import numpy as np
 
 from sim_bridge.common.jit import inline
 from sim_bridge.physics.contacts import DATA, contact_at, contact_count, is_between_geoms, normal_rows
 from sim_bridge.physics.forces import velocity_at
 from sim_bridge.physics.native import TABLE, Record, doubles, ints, longs, record_at
 from sim_bridge.physics.parts import Part, StepKernel
+from sim_bridge.physics.things import thing_dofs
 from sim_bridge.physics.vectors import Vector, cross, dot, plus, three, vector
 
 _SAFE_SHARE = 0.5
@@ -56,11 +56,7 @@ _KERNEL = StepKernel(constants=[("first_dofs", TABLE)], touch=_touch)
 
 def impact_parts(model: mujoco.MjModel) -> list[Part]:
     """One part for a model, or none where no rigid thing is loose."""
-    first_dofs = np.full(model.nbody, -1, np.int64)
-    for joint in np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_FREE):
-        tree = model.body_treeid[model.jnt_bodyid[joint]]
-        if model.tree_dofnum[tree] == 6:
-            first_dofs[model.body_treeid == tree] = model.jnt_dofadr[joint]
+    first_dofs = thing_dofs(model)
     if first_dofs.max() < 0:
         return []
     part = Part(_KERNEL)

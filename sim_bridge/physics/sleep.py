@@ -22,7 +22,7 @@ WIDE_AWAKE = -1 - mujoco.mjMINAWAKE
 UPDATE = "mj_updateSleep"
 """Derives MuJoCo's other arrays from `tree_asleep`. Its library has it, and its bindings do not."""
 
-_RESTING_M_S = 1e-4
+_RESTING_M_S = 3e-4
 _DATA = struct("mjData")[["ntree_awake", "tree_asleep", "body_awake"]]
 _ASLEEP = int(mujoco.mjtSleepState.mjS_ASLEEP)
 _POLICY = mujoco.mjtSleepPolicy
