@@ -97,6 +97,11 @@ class World:
         )
         return model
 
+    def ease_for_heaps(self, model: mujoco.MjModel) -> None:
+        """Friction that is less stiff lets the solver settle a large heap in a third of the time."""
+        if not self.spec.authored.option & _AUTHORED_IMPRATIO:
+            model.opt.impratio = 5
+
     def painted(self, model: mujoco.MjModel) -> mujoco.MjModel:
         """Fills the blank textures of a model that was made from a copy of `spec`."""
         for name, pixels in self.images.items():

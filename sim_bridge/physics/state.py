@@ -21,12 +21,21 @@ _DATA_ARRAYS = (
         "xmat",
     ),
     *("xanchor", "xaxis", "subtree_com", "cdof", "cdof_dot", "cvel", "site_xpos", "site_xmat"),
-    *("actuator_force", "qfrc_actuator", "qfrc_gravcomp", "ximat", "qacc_warmstart"),
+    *("actuator_force", "qfrc_actuator", "qfrc_gravcomp", "ximat", "qacc_warmstart", "geom_xpos", "geom_xmat"),
 )
 _MODEL_ARRAYS = (
     *("actuator_biasprm", "actuator_forcelimited", "actuator_gainprm", "body_inertia"),
     *("body_mass", "body_subtreemass", "body_rootid", "jnt_bodyid", "jnt_type", "jnt_dofadr", "dof_parentid"),
-    *("geom_bodyid", "geom_priority", "body_weldid", "body_dofadr", "body_dofnum", "eq_obj1id", "eq_obj2id"),
+    *(
+        "geom_bodyid",
+        "geom_priority",
+        "body_weldid",
+        "body_dofadr",
+        "body_dofnum",
+        "eq_obj1id",
+        "eq_obj2id",
+        "geom_aabb",
+    ),
 )
 
 PHYSICS = layout(

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import mujoco
 import numpy as np
 import pytest
@@ -5,7 +7,8 @@ import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 from support.mesh_files import WEDGE_POINTS, open_bin, saved, wedge
 
-from sim_bridge.meshes import MeshFile
+from sim_bridge.common import limits
+from sim_bridge.meshes import MeshFile, convex
 
 ONE = (1.0, 1.0, 1.0)
 BALL_RADIUS = 0.01
@@ -89,3 +92,17 @@ def test_concavity_is_the_empty_share_of_the_hull(tmp_path):
         0.28**2 * 0.14 / (0.3**2 * 0.15), abs=0.08
     )
     assert MeshFile(saved(lidless, tmp_path / "sheet.stl"), ONE).concavity() > 0.8
+
+
+@pytest.mark.parametrize(("finished", "outcome"), [(0, "its convex hull"), (1, "coarser pieces")])
+def test_decomposition_gives_its_best_when_time_is_up_and_keeps_that(tmp_path, monkeypatch, caplog, finished, outcome):
+    """The clock jumps past the limit once that many settings have been tried."""
+    readings = iter([0] * (1 + finished) + [limits.MAX_DECOMPOSITION_S])
+    monkeypatch.setattr(convex, "time", SimpleNamespace(monotonic=lambda: next(readings)))
+    bars = [trimesh.creation.box(size).apply_translation(np.divide(size, 2)) for size in ((1, 0.1, 0.1), (0.1, 1, 0.1))]
+    path = saved(trimesh.util.concatenate(bars), tmp_path / "corner.stl")
+    pieces = MeshFile(path, ONE).convex_parts(decompose=True)
+    assert (len(pieces) > 1) == bool(finished)
+    assert "corner.stl: splitting it took over 60 s" in caplog.text
+    assert outcome in caplog.text
+    assert len(MeshFile(path, ONE).convex_parts(decompose=True)) == len(pieces)

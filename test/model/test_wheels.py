@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 import trimesh
 from numpy.testing import assert_allclose
+from support.machines import run_for, trace
 from support.urdf import box, joint, link, tags, write_robot, write_world
 
 from benchmarks.robots import Vehicle
+from sim_bridge import Simulation
 
 RADIUS, HALF_TRACK = 0.1, 0.2
 BODY = link("base", box((0.5, 0.3, 0.1)), mass=10, inertia=0.2)
@@ -158,3 +160,83 @@ def test_rollers_that_the_file_models_stay_as_they_are(tmp_path):
     vehicle = Vehicle(write_robot(tmp_path, BODY, *parts))
     assert set(vehicle.wheels) == set(CORNERS)
     assert_allclose(strafe(vehicle, 0.1), [0, 0.1, 0], atol=0.01)
+
+
+@pytest.mark.parametrize("timestep", [0.001, 0.002, 0.004])
+@pytest.mark.parametrize("degrees", [5, 15])
+def test_a_two_wheeler_that_is_commanded_to_stand_does_not_drift_on_a_slope(tmp_path, timestep, degrees):
+    tilt = np.radians(degrees)
+    sim = Simulation(timestep=timestep, gravity=(9.81 * np.sin(tilt), 0, -9.81 * np.cos(tilt)))
+    robot = sim.spawn(write_robot(tmp_path, BODY, pair(), skid()), actuate="velocity")
+    for name in robot.joints:
+        robot.joint(name).command(velocity=0)
+    start = robot.link("base").position
+    run_for(sim, 60)
+    assert abs(robot.link("base").position[0] - start[0]) < 0.002
+
+
+def test_wheels_that_were_overpowered_do_not_turn_back(tmp_path):
+    sim = Simulation()
+    weak = {"force_range": (-0.5, 0.5)}
+    robot = sim.spawn(
+        write_robot(tmp_path, BODY, pair(), skid()), actuate="velocity", joints={"left": weak, "right": weak}
+    )
+    for name in robot.joints:
+        robot.joint(name).command(velocity=0)
+    sim.data.body("robot/base").xfrc_applied[0] = 20
+    run_for(sim, 0.5)
+    sim.data.xfrc_applied[:] = 0
+    places = trace(sim, 3, lambda: robot.link("base").position[0])
+    assert places[-1] == pytest.approx(places.max(), abs=1e-3)
+    assert places[-1] > 0.1
+
+
+@pytest.mark.parametrize("timestep", [0.001, 0.002, 0.004])
+def test_a_ball_caster_rides_over_seams_as_on_one_slab(tmp_path, timestep):
+    floor = (f'<geom type="box" size="0.1 1 0.05" pos="{0.2 * n - 0.4} 0 -0.05"/>' for n in range(16))
+    sim = Simulation(write_world(tmp_path, *floor), timestep=timestep)
+    robot = sim.spawn(write_robot(tmp_path, BODY, pair(), skid()), actuate="velocity", xyz=(0, 0, RADIUS))
+    for name in robot.joints:
+        robot.joint(name).command(velocity=5)
+    run_for(sim, 1)
+    rises = trace(sim, 3, lambda: robot.link("skid").linear_velocity[2])
+    assert np.abs(np.diff(rises)).max() / timestep < 0.3
+
+
+def swivel_caster(name, x, y, trail):
+    fork = link(f"{name}_fork", mass=0.1, inertia=1e-4)
+    fork += joint(f"{name}_swivel", "continuous", "base", f"{name}_fork", xyz=(x, y, -0.03), rpy=(0, 0, 1))
+    return fork + wheel(name, -trail, 0, '<cylinder radius="0.03" length="0.02"/>', f"{name}_fork", z=0.06 - RADIUS)
+
+
+def test_a_base_on_swivel_casters_drives_and_turns(tmp_path):
+    parts = (BODY, pair(), swivel_caster("one", -0.2, 0.1, 0.02), swivel_caster("two", -0.2, -0.1, 0.02))
+    drive = Vehicle(write_robot(tmp_path, *parts), actuate={"left": "velocity", "right": "velocity"}).drive()
+    assert_allclose([drive.distance_share, drive.turn_share], 1, atol=0.03)
+
+
+def test_a_base_with_no_caster_tips_onto_its_edge_and_drives_on_it(tmp_path):
+    drive = Vehicle(write_robot(tmp_path, BODY, pair())).drive()
+    assert_allclose([drive.distance_share, drive.turn_share], 1, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("parts", "said"),
+    [
+        (pair() + swivel_caster("one", -0.2, 0, 0), "the caster on joint 'one_swivel' has no trail"),
+        (pair(), "it stands on one axle and has no caster"),
+        (
+            wheel("left_wheel", 0, 0.2).replace("continuous", "fixed"),
+            "'left_wheel' cannot roll: it is fixed to the base",
+        ),
+        (wheel("left_wheel", 0, 0.2).replace('"0 0 1"', '"1 0 0"'), "'left_wheel' cannot roll: it is not round"),
+        (four().replace(f'radius="{RADIUS}"', 'radius="0.04"'), "'base' reaches 10 mm below the wheels"),
+    ],
+    ids=["no trail", "no caster", "fixed", "wrong axis", "belly"],
+)
+def test_a_fault_of_the_running_gear_is_named_only_where_it_is(tmp_path, caplog, parts, said):
+    caplog.set_level("INFO", "sim_bridge")
+    Simulation().spawn(write_robot(tmp_path, BODY, pair(), swivel_caster("one", -0.2, 0, 0.02)))
+    assert not caplog.text
+    Simulation().spawn(write_robot(tmp_path, BODY, parts))
+    assert said in caplog.text
