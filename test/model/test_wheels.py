@@ -11,6 +11,7 @@ from sim_bridge import Simulation
 RADIUS, HALF_TRACK = 0.1, 0.2
 BODY = link("base", box((0.5, 0.3, 0.1)), mass=10, inertia=0.2)
 CYLINDER = f'<cylinder radius="{RADIUS}" length="0.06"/>'
+BOTH = {"left": "velocity", "right": "velocity"}
 CORNERS = {"fl": (1, 1), "fr": (1, -1), "rl": (-1, 1), "rr": (-1, -1)}
 
 
@@ -167,7 +168,7 @@ def test_rollers_that_the_file_models_stay_as_they_are(tmp_path):
 def test_a_two_wheeler_that_is_commanded_to_stand_does_not_drift_on_a_slope(tmp_path, timestep, degrees):
     tilt = np.radians(degrees)
     sim = Simulation(timestep=timestep, gravity=(9.81 * np.sin(tilt), 0, -9.81 * np.cos(tilt)))
-    robot = sim.spawn(write_robot(tmp_path, BODY, pair(), skid()), actuate="velocity")
+    robot = sim.spawn(write_robot(tmp_path, BODY, pair(), skid()), actuate=BOTH)
     for name in robot.joints:
         robot.joint(name).command(velocity=0)
     start = robot.link("base").position
@@ -178,9 +179,7 @@ def test_a_two_wheeler_that_is_commanded_to_stand_does_not_drift_on_a_slope(tmp_
 def test_wheels_that_were_overpowered_do_not_turn_back(tmp_path):
     sim = Simulation()
     weak = {"force_range": (-0.5, 0.5)}
-    robot = sim.spawn(
-        write_robot(tmp_path, BODY, pair(), skid()), actuate="velocity", joints={"left": weak, "right": weak}
-    )
+    robot = sim.spawn(write_robot(tmp_path, BODY, pair(), skid()), actuate=BOTH, joints={"left": weak, "right": weak})
     for name in robot.joints:
         robot.joint(name).command(velocity=0)
     sim.data.body("robot/base").xfrc_applied[0] = 20
@@ -195,7 +194,7 @@ def test_wheels_that_were_overpowered_do_not_turn_back(tmp_path):
 def test_a_ball_caster_rides_over_seams_as_on_one_slab(tmp_path, timestep):
     floor = (f'<geom type="box" size="0.1 1 0.05" pos="{0.2 * n - 0.4} 0 -0.05"/>' for n in range(16))
     sim = Simulation(write_world(tmp_path, *floor), timestep=timestep)
-    robot = sim.spawn(write_robot(tmp_path, BODY, pair(), skid()), actuate="velocity", xyz=(0, 0, RADIUS))
+    robot = sim.spawn(write_robot(tmp_path, BODY, pair(), skid()), actuate=BOTH, xyz=(0, 0, RADIUS))
     for name in robot.joints:
         robot.joint(name).command(velocity=5)
     run_for(sim, 1)
@@ -211,7 +210,7 @@ def swivel_caster(name, x, y, trail):
 
 def test_a_base_on_swivel_casters_drives_and_turns(tmp_path):
     parts = (BODY, pair(), swivel_caster("one", -0.2, 0.1, 0.02), swivel_caster("two", -0.2, -0.1, 0.02))
-    drive = Vehicle(write_robot(tmp_path, *parts), actuate={"left": "velocity", "right": "velocity"}).drive()
+    drive = Vehicle(write_robot(tmp_path, *parts), actuate=BOTH).drive()
     assert_allclose([drive.distance_share, drive.turn_share], 1, atol=0.03)
 
 
@@ -226,7 +225,7 @@ def test_a_base_with_no_caster_tips_onto_its_edge_and_drives_on_it(tmp_path):
         (pair() + swivel_caster("one", -0.2, 0, 0), "the caster on joint 'one_swivel' has no trail"),
         (pair(), "it stands on one axle and has no caster"),
         (
-            wheel("left_wheel", 0, 0.2).replace("continuous", "fixed"),
+            pair() + wheel("left_wheel", 0, 0.3).replace("continuous", "fixed"),
             "'left_wheel' cannot roll: it is fixed to the base",
         ),
         (wheel("left_wheel", 0, 0.2).replace('"0 0 1"', '"1 0 0"'), "'left_wheel' cannot roll: it is not round"),
