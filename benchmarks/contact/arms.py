@@ -38,7 +38,7 @@ class Rig(NamedTuple):
 
 _PANDA = {f"panda_joint{n}": angle for n, angle in enumerate((0, 0, 0, -2.0, 0, 2.0, 0.8), start=1)}
 _MANIPULATOR = {"joint1": 0, "joint2": 0, "joint3": 0, "joint4": 1.5}
-_ROBOTIQ = {"swing": 0, "reach": 0.4, "lift": 0.3, "twist": 0}
+_ROBOTIQ = {"swing": 0, "reach": 0.4, "lift": 0.3, "twist": 1.57}
 RIGS = (
     Rig(
         "open_manipulator_x",
@@ -133,13 +133,13 @@ class Arm:
         for name, position in zip(self.rig.home, positions, strict=True):
             self.sim.data.joint(f"arm/{name}").qpos = position
         self._goal = positions
-        self.robot.joint(self.rig.finger).command(position=self.rig.open_and_closed[0])
-        self.move([positions], 0.5)
+        self.move([positions], 0.01)
+        self.grip(closed=False)
 
     def move(self, path: list[np.ndarray], seconds: float) -> None:
-        """Through those joint positions, with a smooth start and stop."""
+        """Through those joint positions, with the least jerk."""
         corners, steps = np.array([self._goal, *path]), round(seconds / self.sim.timestep)
-        shares = len(path) * (1 - np.cos(np.linspace(0, np.pi, steps))) / 2
+        shares = len(path) * np.polyval((6, -15, 10, 0, 0, 0), np.linspace(0, 1, steps))
         for goals in np.transpose([np.interp(shares, range(len(corners)), each) for each in corners.T]).tolist():
             for joint, goal in zip(self._joints, goals, strict=True):
                 joint.command(position=goal)

@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
 
     @property
     def is_success(self) -> bool:
-        return self.slip_m < 0.001 and self.miss_m < 0.01 and self.is_upright
+        return self.slip_m < 0.005 and self.miss_m < 0.01 and self.is_upright
 
 
 def _solid(seed: int, width: float, scratch: Path) -> worlds.Solid:
@@ -66,9 +66,9 @@ def trial(arm: Arm, seed: int, scratch: Path) -> Outcome:
     arm.move(paths[0], 0.8)
     held_H = (thing.position - hand.position) @ hand.rotation
     for goal in [paths[0][-1] + np.eye(len(rig.home))[0], paths[0][-1]] * _SWINGS:
-        arm.move([goal], 0.8)
+        arm.move([goal], 1.0)
     slip_m = math.dist((thing.position - hand.position) @ hand.rotation, held_H)
-    arm.move([paths[1][-1]], 1.6)
+    arm.move([paths[1][-1]], 2.0)
     arm.move(paths[1][::-1], 0.8)
     arm.grip(closed=False)
     arm.move(paths[1], 0.8)

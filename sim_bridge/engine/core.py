@@ -218,8 +218,7 @@ class Engine:
         things = (each for each in instances if is_object(each.description) and not each.devices)
         roots = [model.body(scoped(each.name, root)).id for each in things for root in each.blueprint.roots]
         sleep.allow_in_crowd(model, self.world.facts.bodies, roots)
-        if sleep.has_crowd(model):
-            self.world.ease_for_heaps(model)
+        self.world.tune_friction(model)
         return Scene(model, self.step_ns)
 
     def _settle(self, built: Sequence[Instance]) -> None:

@@ -14,6 +14,7 @@ from sim_bridge.model.assets import Assets
 from sim_bridge.model.collisions import Solid, add_collisions
 from sim_bridge.model.compiler import compile_spec
 from sim_bridge.model.contacts import exclude_masked, exclude_overlapping
+from sim_bridge.model.fingers import fit_pads
 from sim_bridge.model.gains import ServoDesign, design_servos
 from sim_bridge.model.inertia import set_inertias
 from sim_bridge.model.loops import close_loops, pin
@@ -152,6 +153,8 @@ def _measure(
         fit_tyre(geoms, description, model, data, wheel, notes)
     servos = design_servos(description, settings, model, data, wheels, notes)
     for design in servos.values():
+        if design.is_finger:
+            fit_pads(spec, description, design.joint)
         if not 0 < design.inertia < math.inf:
             raise design.joint.place.error(
                 f"what joint '{design.joint.name}' moves is lost in rounding: the robot's masses or lengths differ "

@@ -9,9 +9,10 @@ from sim_bridge.common.frames import Array
 from sim_bridge.description.robot import Description
 from sim_bridge.model.names import body_name
 from sim_bridge.physics.firmness import CUSHION_M, CUSHION_SOLIMP, CUSHION_SOLREF, HARD_SOLIMP, HARD_SOLREF
+from sim_bridge.physics.pads import PAD_LEVER_M, PAD_PRIORITY
 
 DEFAULT_FRICTION = 1.0
-WORLD_PRIORITY = 2000
+WORLD_PRIORITY = PAD_PRIORITY
 """Added to a priority that a world gives a geom, so that it outranks every link."""
 
 _FRICTIONLESS_BELOW = 1e-3
@@ -28,6 +29,12 @@ def set_surface(geom: mujoco.MjsGeom, friction: float) -> None:
     geom.condim = 1 if friction < _FRICTIONLESS_BELOW else 3
     geom.priority = 1 + int((WORLD_PRIORITY - 2) / (1 + friction))
     geom.solref, geom.solimp = HARD_SOLREF, HARD_SOLIMP
+
+
+def make_pad(geom: mujoco.MjsGeom) -> None:
+    """For a finger's shape, unless it has no friction."""
+    if geom.condim > 1:
+        geom.condim, geom.priority, geom.friction[1] = 4, PAD_PRIORITY, geom.friction[0] * PAD_LEVER_M
 
 
 def cushion(geom: mujoco.MjsGeom) -> None:
@@ -61,7 +68,8 @@ def mix_as_gazebo(geom: mujoco.MjsGeom) -> None:
 
     Priority would take both from one side, and a slippery floor would then cost a tyre its cushion.
     """
-    geom.priority = int(geom.condim == 1)
+    if geom.priority != PAD_PRIORITY:
+        geom.priority = int(geom.condim == 1)
 
 
 def set_bitmask(geom: mujoco.MjsGeom, bitmask: int) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from sim_bridge.common.notes import Notes
 from sim_bridge.description.joints import Joint
 from sim_bridge.description.robot import Description
+from sim_bridge.model.contacts import make_pad
 from sim_bridge.model.names import body_name
 from sim_bridge.model.wheels import outline
 
@@ -38,6 +39,14 @@ def finger_lever(description: Description, model: mujoco.MjModel, data: mujoco.M
         return 1.0 if max(*np.ptp(points, axis=0), joint.upper - joint.lower) <= _LONGEST_M else None
     lever = float(np.linalg.norm(np.cross(points - frame.xanchor, frame.xaxis), axis=1).max())
     return lever if 0 < lever <= _LONGEST_M else None
+
+
+def fit_pads(spec: mujoco.MjSpec, description: Description, finger: Joint) -> None:
+    """On all that it and its followers move."""
+    children = {description.joints[name].child for name in description.moved_by(finger.name)}
+    for link in (link for link, chain in description.chains.items() if children.intersection(chain)):
+        for geom in spec.body(body_name(link)).geoms:
+            make_pad(geom)
 
 
 def jaw_strength(description: Description, finger: Joint) -> float:

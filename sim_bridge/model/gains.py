@@ -61,6 +61,7 @@ class ServoDesign:
     kv_floor: float
     full_effort_error: float
     """In position."""
+    is_finger: bool
     strength: float
     """How many times its effort it applies under a position command: once for each jaw that it moves."""
 
@@ -134,7 +135,8 @@ def design_servos(
         weight = mass * _EARTH_M_S2
         limited, error, strength = joint, _FULL_EFFORT_ERROR, 1.0
         may_grip = loaded and "position" in interfaces and not steered
-        if may_grip and (lever := finger_lever(description, model, data, joint)):
+        lever = finger_lever(description, model, data, joint) if may_grip else None
+        if lever:
             has_own_force = settings.joints.get(joint.name, JointSettings()).force_range is not None
             limited = with_assumed_limits(joint, lever, notes, has_own_force=has_own_force)
             error = min(error, _FULL_GRIP_SHARE * (joint.upper - joint.lower), _FULL_GRIP_M / lever) or error
@@ -150,6 +152,7 @@ def design_servos(
             ),
             kv_floor=weight * rolled**2 / _WHEEL_SLOWDOWN_M_S,
             full_effort_error=error,
+            is_finger=lever is not None,
             strength=strength,
         )
     return designs

@@ -15,6 +15,8 @@ from sim_bridge.model.compiler import compile_spec, one_line
 from sim_bridge.model.contacts import ANY_ROBOT, WORLD_PRIORITY, harden_defaults
 from sim_bridge.model.fingerprint import fingerprint
 from sim_bridge.model.scenery import build_scenery
+from sim_bridge.physics.pads import PAD_PRIORITY
+from sim_bridge.physics.sleep import has_crowd
 
 _GROUND = Path(__file__).with_name("ground.xml")
 _ARENA_BYTES = 512 * 2**20
@@ -97,10 +99,15 @@ class World:
         )
         return model
 
-    def ease_for_heaps(self, model: mujoco.MjModel) -> None:
-        """Friction that is less stiff lets the solver settle a large heap in a third of the time."""
-        if not self.spec.authored.option & _AUTHORED_IMPRATIO:
+    def tune_friction(self, model: mujoco.MjModel) -> None:
+        """For what a composed model holds, unless the world has its own word on it."""
+        if self.spec.authored.option & _AUTHORED_IMPRATIO or model.opt.noslip_iterations:
+            return
+        if has_crowd(model):  # friction that is less stiff lets a large heap settle in a third of the time
             model.opt.impratio = 5
+        elif PAD_PRIORITY in model.geom_priority:  # or strong, light fingers would slowly squeeze their load out
+            model.opt.enableflags |= mujoco.mjtEnableBit.mjENBL_PRIMALNOSLIP
+            model.opt.noslip_iterations = 2
 
     def painted(self, model: mujoco.MjModel) -> mujoco.MjModel:
         """Fills the blank textures of a model that was made from a copy of `spec`."""

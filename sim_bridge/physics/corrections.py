@@ -5,6 +5,7 @@ import mujoco
 from sim_bridge.physics.carrying import carrying_parts
 from sim_bridge.physics.firmness import Firmness, kinds_of
 from sim_bridge.physics.impacts import impact_parts
+from sim_bridge.physics.pads import pad_parts
 from sim_bridge.physics.parts import Part
 from sim_bridge.physics.seams import seam_parts
 from sim_bridge.physics.sliding import Sliding
@@ -21,6 +22,7 @@ def correction_parts(model: mujoco.MjModel) -> list[Part]:
     kinds = kinds_of(model)
     return [
         Firmness(model, kinds),
+        *pad_parts(model),
         *surface_parts(model),
         Sliding(kinds),
         *carrying_parts(model),

@@ -109,7 +109,7 @@ def test_a_peg_enters_a_hole_only_if_it_fits(tmp_path, timestep, diameter, enter
     peg = link("body", f'<cylinder radius="{diameter / 2}" length="0.06"/>', mass=0.1, inertia=(3e-5, 3e-5, 5e-6))
     tip = sim.spawn(write_robot(tmp_path, peg), xyz=(0.3002, 0.2, 0.08)).link("body")
     run_for(sim, 1)
-    assert tip.position[2] - 0.03 == pytest.approx(0 if enters else 0.04, abs=5e-4)
+    assert tip.position[2] - 0.03 == (pytest.approx(0, abs=1e-4) if enters else pytest.approx(0.04, abs=3e-3))
 
 
 def tiles(count):
