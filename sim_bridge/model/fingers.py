@@ -19,6 +19,8 @@ _LONGEST_M = 0.25
 _HEAVIEST_KG = 2.0
 _ASSUMED_FORCE_N = 100.0
 _ASSUMED_SPEED_M_S = 0.2
+_FASTEST_M_S = 0.5
+"""A tip that is faster strikes deep into its load within a step, and knocks it away."""
 
 
 def finger_lever(description: Description, model: mujoco.MjModel, data: mujoco.MjData, joint: Joint) -> float | None:
@@ -69,6 +71,10 @@ def with_assumed_limits(finger: Joint, lever: float, notes: Notes, *, has_own_fo
     if math.isinf(finger.velocity):
         finger = replace(finger, velocity=_ASSUMED_SPEED_M_S / lever)
         assumed.append(f"a velocity of {finger.velocity:.3g} {speed_unit}")
+    elif finger.velocity > _FASTEST_M_S / lever:
+        finger = replace(finger, velocity=_FASTEST_M_S / lever)
+        text = f"joint '{finger.name}' is a finger, so it moves at no more than {finger.velocity:.3g} {speed_unit}."
+        notes.add("info", finger.place, text)
     if assumed:
         text = f"joint '{finger.name}' is a finger that lacks a limit: {' and '.join(assumed)} is assumed."
         notes.add("warning", finger.place, f"{text} Give the real one in its <limit>.")

@@ -1,6 +1,7 @@
 """The loop on one MjModel and MjData, as Python sees it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -13,7 +14,7 @@ from sim_bridge.physics.parts import PHASES, Part
 from sim_bridge.physics.state import bind_physics
 
 WHOLE_STATE = int(mujoco.mjtState.mjSTATE_INTEGRATION)
-_OPTIONS = struct("mjOption").fields or {}
+_OPTIONS: Mapping[str, Any] = struct("mjOption").fields or {}
 _FUNCTIONS = {name: function_address(name) for name in loop.MUJOCO_FUNCTIONS}
 
 
