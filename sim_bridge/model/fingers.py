@@ -19,7 +19,7 @@ _LONGEST_M = 0.25
 _HEAVIEST_KG = 2.0
 _ASSUMED_FORCE_N = 100.0
 _ASSUMED_SPEED_M_S = 0.2
-_FASTEST_M_S = 0.5
+_FASTEST_JAW_M_S, _FASTEST_HINGED_M_S = 0.2, 0.5
 """A tip that is faster strikes deep into its load within a step, and knocks it away."""
 
 
@@ -64,6 +64,7 @@ def jaw_strength(description: Description, finger: Joint) -> float:
 def with_assumed_limits(finger: Joint, lever: float, notes: Notes, *, has_own_force: bool) -> Joint:
     """CAD exporters write 0 for both. A finger with no limit would crush its load, or pass through it."""
     force_unit, speed_unit = ("N", "m/s") if finger.type == "prismatic" else ("N·m", "rad/s")
+    fastest = _FASTEST_JAW_M_S if finger.type == "prismatic" else _FASTEST_HINGED_M_S / lever
     assumed = []
     if math.isinf(finger.effort) and not has_own_force:
         finger = replace(finger, effort=_ASSUMED_FORCE_N * lever)
@@ -71,8 +72,8 @@ def with_assumed_limits(finger: Joint, lever: float, notes: Notes, *, has_own_fo
     if math.isinf(finger.velocity):
         finger = replace(finger, velocity=_ASSUMED_SPEED_M_S / lever)
         assumed.append(f"a velocity of {finger.velocity:.3g} {speed_unit}")
-    elif finger.velocity > _FASTEST_M_S / lever:
-        finger = replace(finger, velocity=_FASTEST_M_S / lever)
+    elif finger.velocity > fastest:
+        finger = replace(finger, velocity=fastest)
         text = f"joint '{finger.name}' is a finger, so it moves at no more than {finger.velocity:.3g} {speed_unit}."
         notes.add("info", finger.place, text)
     if assumed:

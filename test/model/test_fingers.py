@@ -9,7 +9,7 @@ from sim_bridge import Simulation
 pytestmark = pytest.mark.parametrize("timestep", [0.001, 0.002, 0.004])
 
 
-def gripping(folder, timestep, *, mimic, width=0.04, mass=0.1, kind="prismatic", **limit):
+def gripping(folder, timestep, *, mimic, width=0.04, mass=0.1, kind="prismatic", shape=None, **limit):
     """Jaws of 10 g, told to close fully on a block that floats between them. Hinged ones are 0.1 m long."""
     parts = [link("world")]
     for name, side in (("a", 1), ("b", -1)):
@@ -23,7 +23,8 @@ def gripping(folder, timestep, *, mimic, width=0.04, mass=0.1, kind="prismatic",
         parts.append(joint(name, kind, "world", name, inside=inside, **place, **limit))
     driven = ["a"] if mimic else ["a", "b"]
     parts.append(control(dict.fromkeys(driven, 0.04), **dict.fromkeys(driven, "position")))
-    block = f'<body name="block"><freejoint/><geom type="box" size="0.01 {width / 2} 0.02" mass="{mass}"/></body>'
+    shape = shape or f'type="box" size="0.01 {width / 2} 0.02"'
+    block = f'<body name="block"><freejoint/><geom {shape} mass="{mass}"/></body>'
     sim = Simulation(write_world(folder, block), timestep=timestep, gravity=(0, 0, 0))
     robot = sim.spawn(write_robot(folder, *parts))
     for name in driven:
@@ -69,3 +70,21 @@ def test_an_arm_with_no_limit_has_none(tmp_path, caplog, timestep):
     hinge.command(effort=5000)
     sim.step()
     assert (hinge.effort, "finger" in caplog.text) == (5000, False)
+
+
+def test_a_jaw_that_is_too_fast_for_a_step_is_slowed_and_says_so(tmp_path, caplog, timestep):
+    caplog.set_level("INFO", "sim_bridge")
+    sim, robot = gripping(tmp_path, timestep, mimic=True, effort=1000, velocity=5)
+    robot.joint("a").command(position=0.04)
+    run_for(sim, 0.05)
+    assert robot.joint("a").velocity == pytest.approx(0.2, rel=0.01)
+    assert "joint 'a' is a finger, so it moves at no more than 0.2 m/s" in caplog.text
+
+
+@pytest.mark.parametrize(("torque", "holds"), [(0.15, True), (0.25, False)])
+def test_pads_resist_a_twist_of_a_ball_that_they_touch_at_two_points(tmp_path, timestep, torque, holds):
+    """40 N of friction, on a lever of 5 mm."""
+    sim, _ = gripping(tmp_path, timestep, mimic=True, shape='size="0.02"', effort=20, velocity=0.2)
+    sim.data.body("block").xfrc_applied[4] = torque
+    run_for(sim, 0.1)
+    assert (abs(sim.body("block").angular_velocity[1]) < 0.01) == holds

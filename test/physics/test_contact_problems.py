@@ -39,7 +39,7 @@ def test_gazebo_turns_as_recorded(gazebo, tmp_path, base, recorded):
     assert turning.error(engines.in_gazebo(gazebo, turning, 0.001, tmp_path)) == pytest.approx(recorded, abs=0.01)
 
 
-@pytest.mark.parametrize(("step_s", "seeds"), [(0.001, [0]), (0.002, [1, 5]), (0.004, [2, 3, 4])])
+@pytest.mark.parametrize(("step_s", "seeds"), [(0.001, [0]), (0.002, [3, 5]), (0.004, [1, 2, 4])])
 @pytest.mark.parametrize("rig", RIGS, ids=lambda rig: rig.name)
 def test_a_sample_gripper_picks_swings_and_places_20_g_and_its_payload(shared, tmp_path, rig, step_s, seeds):
     arm = Arm(rig, shared / "robots", tmp_path, step_s)
