@@ -2,7 +2,7 @@
 
 MuJoCo's contacts leave out the acceleration a that the joints' velocities alone produce. Friction is a damper of rate b
 that takes up the difference, so with steps of h the load slips at a (1/b + h/2), however hard it is held. That is
-several millimetres in one swing of an arm. Here the contact gets the surface velocity which cancels that slip.
+over a millimetre in one swing of an arm. Here the contact gets the surface velocity which cancels that slip.
 """
 
 import mujoco
