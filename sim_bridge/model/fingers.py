@@ -26,11 +26,10 @@ _FASTEST_JAW_M_S, _FASTEST_HINGED_M_S = 0.2, 0.5
 def finger_lever(description: Description, model: mujoco.MjModel, data: mujoco.MjData, joint: Joint) -> float | None:
     """How far its tip moves when the joint moves by 1, or None if it is no finger.
 
-    A finger is small and light, has a limited stroke, and has a name that says so or another joint beside it.
+    A finger is small and light, has a limited stroke, and has an opponent or a name that says so.
     """
-    beyond = description.joints_beyond()
-    has_opponent = any(len(each) > 1 and joint.name in {one.name for one in each} for each in beyond.values())
-    if not math.isfinite(joint.upper - joint.lower) or not (has_opponent or _NAME.search(joint.name + joint.child)):
+    is_named = bool(_NAME.search(f"{joint.name} {joint.child}"))
+    if not math.isfinite(joint.upper - joint.lower) or not (is_named or _has_opponent(description, joint)):
         return None
     bodies = [model.body(body_name(link)).id for link, chain in description.chains.items() if joint.child in chain]
     geoms = np.flatnonzero(np.isin(model.geom_bodyid, bodies)).tolist()
@@ -41,6 +40,16 @@ def finger_lever(description: Description, model: mujoco.MjModel, data: mujoco.M
         return 1.0 if max(*np.ptp(points, axis=0), joint.upper - joint.lower) <= _LONGEST_M else None
     lever = float(np.linalg.norm(np.cross(points - frame.xanchor, frame.xaxis), axis=1).max())
     return lever if 0 < lever <= _LONGEST_M else None
+
+
+def _has_opponent(description: Description, joint: Joint) -> bool:
+    """Another joint of its type on the same part. Hinges on a floating base are legs, unless one mimics the other."""
+    palm, followers = description.anchor(joint.parent)[0], description.moved_by(joint.name)
+    may_be_leg = joint.type != "prismatic" and palm == description.root != "world"
+    return any(
+        each.name != joint.name and each.type == joint.type and (each.name in followers or not may_be_leg)
+        for each in description.joints_beyond()[palm]
+    )
 
 
 def fit_pads(spec: mujoco.MjSpec, description: Description, finger: Joint) -> None:

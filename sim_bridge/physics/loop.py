@@ -79,8 +79,8 @@ def _step(world: Record, location: int) -> int:
     if world.has_added_forces:
         gather_spans(world.forces, world.saved_forces)
         wake |= _run(world, location, _FORCE)
-        if sleep.is_any_pushed(physics, world.bodies):
-            _first_half(world)
+    if sleep.is_any_pushed(physics, world.bodies):
+        _first_half(world)
     _integrate(world, location)
     if world.has_added_forces:
         scatter_spans(world.saved_forces, world.forces)

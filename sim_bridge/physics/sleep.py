@@ -82,6 +82,7 @@ def is_any_pushed(physics: Record, bodies: int) -> bool:
     """Whether a force is applied to a body that sleeps."""
     for body in range(bodies):
         for axis in range(6 if ints(record_at(physics.data, _DATA).body_awake)[body] == _ASLEEP else 0):
-            if doubles(physics.xfrc_applied)[6 * body + axis]:
+            dof = ints(physics.body_dofadr)[ints(physics.body_weldid)[body]] + axis
+            if doubles(physics.xfrc_applied)[6 * body + axis] or doubles(physics.qfrc_applied)[dof]:
                 return True
     return False

@@ -88,3 +88,14 @@ def test_pads_resist_a_twist_of_a_ball_that_they_touch_at_two_points(tmp_path, t
     sim.data.body("block").xfrc_applied[4] = torque
     run_for(sim, 0.1)
     assert (abs(sim.body("block").angular_velocity[1]) < 0.01) == holds
+
+
+def test_small_legs_and_a_lift_beside_wheels_are_no_fingers(tmp_path, caplog, timestep):
+    parts = [link("base", box(), mass=1)]
+    for name, kind in (("front", "revolute"), ("rear", "revolute"), ("lift", "prismatic"), ("axle", "continuous")):
+        parts += [link(name, box(), mass=0.1), joint(name, kind, "base", name, lower=-0.1, upper=0.1, effort=0)]
+    parts.append(control(front="position", rear="position", lift="position"))
+    assert Simulation(timestep=timestep).spawn(write_robot(tmp_path, *parts)).joint("lift").gains.kp == pytest.approx(
+        250
+    )
+    assert "finger" not in caplog.text

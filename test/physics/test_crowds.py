@@ -53,8 +53,10 @@ def test_a_robot_and_a_force_wake_what_they_push(tmp_path):
     assert 15 < sleepers(sim) < 24
     assert sim.body("cube0").position[0] > 0.68
     sim.data.body("cube20").xfrc_applied[2] = 2
-    run_for(sim, 0.2)
-    assert sim.body("cube20").position[2] == pytest.approx(0.05 + (20 - 9.81) * 0.2**2 / 2, rel=0.02)
+    sim.data.qfrc_applied[6 * 22 + 2] = 2
+    sim.step()
+    rises = [sim.body(name).linear_velocity[2] for name in ("cube20", "cube22")]
+    assert rises == pytest.approx([(20 - 9.81) * sim.timestep] * 2, rel=0.01)
 
 
 def test_a_snapshot_goes_on_with_the_same_bits_whoever_sleeps(tmp_path):
