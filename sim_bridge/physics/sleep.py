@@ -22,7 +22,8 @@ WIDE_AWAKE = -1 - mujoco.mjMINAWAKE
 UPDATE = "mj_updateSleep"
 """Derives MuJoCo's other arrays from `tree_asleep`. Its library has it, and its bindings do not."""
 
-_RESTING_M_S = 3e-4
+_TREMOR_M_S = 0.02
+"""Nothing faster sleeps. rest.py has the other conditions."""
 _DATA = struct("mjData")[["ntree_awake", "tree_asleep", "body_awake"]]
 _ASLEEP = int(mujoco.mjtSleepState.mjS_ASLEEP)
 _POLICY = mujoco.mjtSleepPolicy
@@ -38,7 +39,7 @@ def allow_in_crowd(model: mujoco.MjModel, world_bodies: int, things: Sequence[in
     if np.count_nonzero(is_loose) >= CROWD and has_islands and not model.nflex:
         model.tree_sleep_policy[:] = np.where(is_loose, int(_POLICY.mjSLEEP_ALLOWED), int(_POLICY.mjSLEEP_NEVER))
         model.opt.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
-        model.opt.sleep_tolerance = _RESTING_M_S
+        model.opt.sleep_tolerance = _TREMOR_M_S
 
 
 def has_crowd(model: mujoco.MjModel) -> bool:
@@ -49,7 +50,7 @@ def has_crowd(model: mujoco.MjModel) -> bool:
 def is_sound(tree_asleep: np.ndarray) -> bool:
     """Whether its sleepers form closed heaps."""
     sleepers = np.flatnonzero(tree_asleep >= 0)
-    return bool(tree_asleep.min() >= WIDE_AWAKE) and np.array_equal(np.sort(tree_asleep[sleepers]), sleepers)
+    return np.array_equal(np.sort(tree_asleep[sleepers]), sleepers)
 
 
 def put_back(model: mujoco.MjModel, data: mujoco.MjData, tree_asleep: np.ndarray) -> None:
