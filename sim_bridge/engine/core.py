@@ -22,6 +22,7 @@ from sim_bridge.model.names import scoped
 from sim_bridge.model.world import World
 from sim_bridge.physics import loop, sleep
 from sim_bridge.physics.corrections import correction_parts
+from sim_bridge.physics.heaps import heap_parts
 from sim_bridge.plugin import Device, Scene
 
 LONGEST_RUN = 2000
@@ -209,7 +210,9 @@ class Engine:
         instances = self.instances.values()
         limp_dofs = [each.dof_of[name] for each in instances for name in each.limp_joints]
         parts = [part for each in instances for part in each.parts()]
-        self._stepper.list_parts([*parts, *correction_parts(self.scene.model)], limp_dofs)
+        parts += correction_parts(self.scene.model)
+        parts += [] if self.world.has_own_friction else heap_parts(self.scene.model)
+        self._stepper.list_parts(parts, limp_dofs)
         self.devices = [device for each in instances for device in each.all_devices()]
         self._wakeful = [each for each in self.devices if each._timers or type(each).woken is not Device.woken]
         self._has_raised[...] = any(each._failure and not each._is_failure_told for each in self.devices)

@@ -16,7 +16,6 @@ from sim_bridge.model.contacts import ANY_ROBOT, WORLD_PRIORITY, harden_defaults
 from sim_bridge.model.fingerprint import fingerprint
 from sim_bridge.model.scenery import build_scenery
 from sim_bridge.physics.pads import PAD_PRIORITY
-from sim_bridge.physics.sleep import has_crowd
 
 _GROUND = Path(__file__).with_name("ground.xml")
 _ARENA_BYTES = 512 * 2**20
@@ -99,13 +98,14 @@ class World:
         )
         return model
 
+    @property
+    def has_own_friction(self) -> bool:
+        """Whether its file sets how the solver treats friction."""
+        return bool(self.spec.authored.option & _AUTHORED_IMPRATIO or self.spec.option.noslip_iterations)
+
     def tune_friction(self, model: mujoco.MjModel) -> None:
-        """For what a composed model holds, unless the world has its own word on it."""
-        if self.spec.authored.option & _AUTHORED_IMPRATIO or model.opt.noslip_iterations:
-            return
-        if has_crowd(model):  # friction that is less stiff lets a large heap settle in a third of the time
-            model.opt.impratio = 5
-        elif PAD_PRIORITY in model.geom_priority:  # or strong, light fingers would slowly squeeze their load out
+        """For a composed model with fingers, which would slowly squeeze their load out if they are strong and light."""
+        if PAD_PRIORITY in model.geom_priority and not self.has_own_friction:
             model.opt.enableflags |= mujoco.mjtEnableBit.mjENBL_PRIMALNOSLIP
             model.opt.noslip_iterations = 2
 

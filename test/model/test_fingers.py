@@ -9,7 +9,7 @@ from sim_bridge import Simulation
 pytestmark = pytest.mark.parametrize("timestep", [0.001, 0.002, 0.004])
 
 
-def gripping(folder, timestep, *, mimic, width=0.04, mass=0.1, kind="prismatic", shape=None, **limit):
+def gripping(folder, timestep, *, mimic, width=0.04, mass=0.1, kind="prismatic", shape=None, others=(), **limit):
     """Jaws of 10 g, told to close fully on a block that floats between them. Hinged ones are 0.1 m long."""
     parts = [link("world")]
     for name, side in (("a", 1), ("b", -1)):
@@ -25,7 +25,7 @@ def gripping(folder, timestep, *, mimic, width=0.04, mass=0.1, kind="prismatic",
     parts.append(control(dict.fromkeys(driven, 0.04), **dict.fromkeys(driven, "position")))
     shape = shape or f'type="box" size="0.01 {width / 2} 0.02"'
     block = f'<body name="block"><freejoint/><geom {shape} mass="{mass}"/></body>'
-    sim = Simulation(write_world(folder, block), timestep=timestep, gravity=(0, 0, 0))
+    sim = Simulation(write_world(folder, block, *others), timestep=timestep, gravity=(0, 0, 0))
     robot = sim.spawn(write_robot(folder, *parts))
     for name in driven:
         robot.joint(name).command(position=-0.1)
@@ -62,6 +62,15 @@ def test_fingers_with_no_limits_hold_500_g_and_say_what_they_assume(tmp_path, ca
     run_for(sim, 5)
     assert sim.body("block").position == pytest.approx([0, 0, 0], abs=1e-3)
     assert f"joint 'a' is a finger that lacks a limit: an effort of {assumed}" in caplog.text
+
+
+def test_strong_fingers_hold_a_light_load_in_place_among_many_things(tmp_path, timestep):
+    others = [f'<body pos="{1 + n} 0 0"><freejoint/><geom size="0.1"/></body>' for n in range(20)]
+    sim, _ = gripping(tmp_path, timestep, mimic=True, mass=0.02, others=others, effort=1000, velocity=0.1)
+    start = sim.body("block").position
+    sim.data.body("block").xfrc_applied[2] = -100
+    run_for(sim, 5)
+    assert sim.body("block").position == pytest.approx(start, abs=2e-4)
 
 
 def test_an_arm_with_no_limit_has_none(tmp_path, caplog, timestep):

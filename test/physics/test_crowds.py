@@ -1,5 +1,7 @@
 """Many loose things, which sleep while they rest."""
 
+import copy
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -9,14 +11,14 @@ from support.urdf import FLOOR, words, write_world
 from sim_bridge import Batch, SimBridgeError, Simulation
 
 
-def crowd(folder, count=24):
+def crowd(folder, *others, count=24):
     """Cubes that tumble onto the floor, along the cart's rail."""
     cubes = (
         f'<body name="cube{n}" pos="{0.3 + 0.25 * n} 0 {0.1 + 0.01 * n}" euler="{words([7 * n, 11 * n, 0])}">'
         '<freejoint/><geom type="box" size="0.05 0.05 0.05" mass="0.1"/></body>'
         for n in range(count)
     )
-    return write_world(folder, FLOOR, *cubes)
+    return write_world(folder, FLOOR, *cubes, *others)
 
 
 def sleepers(sim):
@@ -32,7 +34,7 @@ def ploughing(folder):
 
 @pytest.mark.parametrize(("count", "asleep"), [(19, 0), (20, 20)])
 def test_only_a_crowd_sleeps(tmp_path, count, asleep):
-    sim = Simulation(crowd(tmp_path, count))
+    sim = Simulation(crowd(tmp_path, count=count))
     run_for(sim, 2)
     assert sleepers(sim) == asleep
 
@@ -94,7 +96,8 @@ def test_copies_of_a_batch_sleep_as_a_simulation_does(tmp_path):
     assert_array_equal(batch._copies.arrays["qpos"][1], sim.data.qpos)
 
 
-def test_a_heap_in_a_bin_comes_to_rest(tmp_path):
+def heap(folder):
+    """Blocks that fall into a bin."""
     places = np.random.default_rng(0).uniform(0, 90, (36, 3))
     blocks = (
         f'<body pos="{words(0.075 * np.array([n % 3, n // 3 % 3, 0.5 + n // 9]))}" euler="{words(euler)}">'
@@ -103,8 +106,32 @@ def test_a_heap_in_a_bin_comes_to_rest(tmp_path):
     )
     sides = [(size, at * np.less(size, 0.1)) for size in ((0.01, 0.3, 0.3), (0.3, 0.01, 0.3)) for at in (-0.07, 0.22)]
     walls = (f'<geom type="box" size="{words(size)}" pos="{words(at)}"/>' for size, at in sides)
-    sim = Simulation(write_world(tmp_path, FLOOR, *walls, *blocks))
-    run_for(sim, 2.5)
-    before = sim.data.xpos.copy()
-    run_for(sim, 1)
-    assert np.abs(sim.data.xpos - before).max() < 1e-3
+    return write_world(folder, FLOOR, *walls, *blocks)
+
+
+@pytest.mark.parametrize("timestep", [0.001, 0.002, 0.004])
+def test_a_heap_in_a_bin_falls_asleep(tmp_path, timestep):
+    sim = Simulation(heap(tmp_path), timestep=timestep)
+    run_for(sim, 6)
+    assert sleepers(sim) == 36
+
+
+def test_a_heap_has_the_same_bits_however_it_is_stepped_and_leaves_the_options_alone(tmp_path):
+    whole, single = Simulation(heap(tmp_path)), Simulation(heap(tmp_path))
+    options = copy.copy(whole.model.opt)
+    whole.step(400)
+    for _ in range(400):
+        single.step()
+    assert whole.data.island_ntree.max() >= 20
+    assert_array_equal(whole.data.qpos, single.data.qpos)
+    assert whole.model.opt == options
+
+
+@pytest.mark.parametrize("timestep", [0.001, 0.004])
+def test_a_ball_that_starts_rolling_slowly_does_not_fall_asleep(tmp_path, timestep):
+    """On a slope of a tenth of a degree."""
+    ball = '<body name="ball" pos="0 2 0.05"><freejoint/><geom size="0.05"/></body>'
+    sim = Simulation(crowd(tmp_path, ball), timestep=timestep, gravity=(0.017, 0, -9.81))
+    run_for(sim, 3)
+    assert sleepers(sim) == 24
+    assert sim.body("ball").linear_velocity[0] == pytest.approx(5 / 7 * 0.017 * 3, rel=0.02)
