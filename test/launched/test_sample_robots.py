@@ -36,8 +36,6 @@ def await_joints(graph, states, goals, field="position", tolerance=0.01):
 @pytest.mark.parametrize(
     ("name", "topic", "wheel", "asked", "believed_radius", "true_speed"),
     [
-        # Its front wheels cannot roll, so the rear ones spin.
-        ("demo_carlikebot", "bicycle_steering_controller/reference", "virtual_rear_wheel_joint", 0.3, 0.05, 0),
         # Its wheels are limited to 1 rad/s.
         ("demo_diffbot", "diffbot_base_controller/cmd_vel", "left_wheel_joint", 0.012, 0.015, 0.012),
         ("gz_ackermann", "ackermann_steering_controller/reference", "rear_left_wheel_joint", 0.3, 0.3, 0.3),
@@ -55,6 +53,22 @@ def test_mobile_base_follows_a_velocity(graph, launch, name, topic, wheel, asked
         return speeds == pytest.approx((asked, true_speed), abs=0.03 * asked)
 
     steer(graph, f"/{topic}", truth, lambda: states and has_reached(), linear=asked)
+
+
+def test_carlikebot_spins_its_rear_wheels_since_the_front_ones_cannot_roll(graph, launch):
+    """Both axles carry the same load, so their frictions cancel, and it keeps what little speed its start gives it."""
+    states = launch("demo_carlikebot")
+    truth = graph.listen("/it/ground_truth", "nav_msgs/Odometry")
+    topic = "/bicycle_steering_controller/reference"
+
+    def spins():
+        return states and by_joint(states[-1], "velocity")["virtual_rear_wheel_joint"] == pytest.approx(6, rel=0.03)
+
+    steer(graph, topic, truth, spins, linear=0.3)
+    end = stamps(truth)[-1] + 2e9
+    steer(graph, topic, truth, lambda: stamps(truth[-1:])[0] > end, linear=0.3)
+    assert spins()
+    assert abs(truth[-1].twist.twist.linear.x) < 0.03
 
 
 @pytest.mark.parametrize(
