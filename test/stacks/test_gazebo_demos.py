@@ -138,22 +138,15 @@ def test_the_vehicle_drives_as_commanded(graph, file, name, topic, command):
     assert_ends_cleanly(process)
 
 
-def turn_of_the_car_in_sdf(graph):
+@pytest.mark.stack("sdformat_urdf", "ackermann_steering_controller")
+def test_the_car_in_sdf_turns_the_wrong_way_as_in_gazebo(graph, request):
+    """Its steering axes point down. With the same joint commands, Gazebo Harmonic gives -0.112 rad/s."""
     demo(graph, "ackermann_drive_example.launch.py", "description_format:=sdf")
-    return steady_motion(graph, *CAR)[2]
-
-
-@pytest.mark.stack("sdformat_urdf", "ackermann_steering_controller")
-def test_the_car_in_sdf_turns_the_wrong_way_as_in_gazebo(graph):
-    """Its steering axes point down."""
-    assert turn_of_the_car_in_sdf(graph) < -0.05
-
-
-@pytest.mark.stack("sdformat_urdf", "ackermann_steering_controller")
-@pytest.mark.xfail(strict=True, reason="its wheels fight each other, and share the load otherwise: see docs/contact.md")
-def test_the_car_in_sdf_turns_at_gazebos_rate(graph):
-    """With the same joint commands, Gazebo Harmonic gives -0.112 rad/s."""
-    assert turn_of_the_car_in_sdf(graph) == pytest.approx(-0.112, abs=0.02)
+    turn = steady_motion(graph, *CAR)[2]
+    assert turn < -0.05
+    # Marked only now, so that any failure above is a real one.
+    request.applymarker(pytest.mark.xfail(strict=True, reason="the rate is not Gazebo's: see docs/gazebo-launch.md"))
+    assert turn == pytest.approx(-0.112, abs=0.02)
 
 
 @pytest.mark.stack("sdformat_urdf")
