@@ -47,6 +47,11 @@ class Renderer(Poser):
         """float32 (height, width) metres along the optical axis."""
         return self._cast(view, lens, near, far, colour=False)
 
+    def depth_and_geoms(self, view: View, lens: Lens, near: float, far: float) -> tuple[np.ndarray, np.ndarray]:
+        """What `depth` gives, and from the same rays each pixel's int32 geom: -1 where the depth is not finite."""
+        pose = view.X_WS.position, view.X_WS.rotation
+        return self.caster.identify(view.poses, lens, *pose, near=near, far=far, seen=view.seen)
+
     def scan(
         self,
         view: View,

@@ -1,9 +1,10 @@
 """Depth images against mj_ray and closed forms."""
 
+import mujoco
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support.ray_worlds import PRIMITIVES, SHAPES, World, pixel_rays, random_rotation, random_spec
+from support.ray_worlds import OPTICAL, PRIMITIVES, SHAPES, World, pixel_rays, random_rotation, random_spec
 
 from sim_bridge.render.raycast import Lens
 
@@ -82,3 +83,20 @@ def test_camera_inside_a_box_sees_its_walls(lens):
 def test_unseen_geoms_are_passed_through():
     world = World.of('<geom type="box" size="0.5 9 9" pos="2.5 0 0"/><geom type="box" size="0.5 9 9" pos="5.5 0 0"/>')
     assert_allclose(world.render(LENSES["perspective"], seen=np.array([False, True]))[1], 5.0, atol=1e-5)
+
+
+@each_lens
+def test_geom_of_each_pixel_is_mj_rays_and_agrees_with_depth(lens):
+    world = World(random_spec(np.random.default_rng(5), count=150))
+    limits = {"near": 3.0, "far": 5.0, "seen": world.scene.visible}
+    depth, geoms = world.scene.identify(world.poses, lens, np.zeros(3), OPTICAL, **limits)
+    assert_array_equal(depth, world.render(lens, **limits)[1])
+    assert geoms.dtype == np.int32
+    assert_array_equal(geoms >= 0, np.isfinite(depth))
+    origins, directions = np.broadcast_arrays(*pixel_rays(lens, np.zeros(3), OPTICAL))
+    expected, found = [], np.zeros(1, np.int32)
+    for origin, direction in zip(origins[geoms >= 0], directions[geoms >= 0], strict=True):
+        mujoco.mj_ray(world.model, world.data, origin, direction, None, True, -1, found)
+        expected.append(found[0])
+    assert len(set(expected)) > 3
+    assert np.mean(geoms[geoms >= 0] == expected) > 0.998

@@ -12,10 +12,10 @@ from .arrays import Array, aligned
 from .blocks import PACKETS, SLACK, Block, Bundle, bundle_of, cast_block, look_to, measure
 from .film import Film, expose
 from .geometry import Geoms, Poses, Targets, find_targets
-from .lanes import Floats, Vec, fma, to_floats
+from .lanes import Floats, Vec, fma, to_floats, where
 from .lighting import place_lights
 from .materials import Looks
-from .moves import TILE, bits, lane_numbers, spread, store_tile
+from .moves import TILE, bits, lane_numbers, load, spread, store_tile
 from .shapes import ENDLESS
 from .trees import Forest
 from .vectors import constant, load_vec, store_vec, triple
@@ -67,20 +67,43 @@ def render(
 ) -> tuple[Array | None, Array | None]:
     """Return the images that are asked for, from a camera's origin and rotation in the world."""
     origin_W, rotation_WC = pose
-    near, far = float(limits[0]), min(float(limits[1]), ENDLESS)
-    axes = np.ascontiguousarray((rotation_WC / (lens.fx, lens.fy, 1.0)).T, np.float32)
-    pitch = 1.0 / min(abs(lens.fx), abs(lens.fy))
-    view = _View(axes, float(lens.cx), float(lens.cy), float(pitch), bool(lens.orthographic), near, far)
-    targets = find_targets(geoms, poses, seen, origin_W, math.inf, _walls(lens, rotation_WC, far))
-    shape = (lens.height + -lens.height % _SIDE, lens.width + -lens.width % _SIDE)
+    view, targets, shape = _prepare(geoms, poses, lens, pose, limits, seen)
     depths, rgb = aligned(shape if depth else (0, 0)), None
     if colour:
         rgb = np.empty((*shape, 3), np.uint8)
         placed = place_lights(lights, poses, origin_W, rotation_WC[:, 2])
         _render_colour(geoms, forest, looks, placed, targets, view, Block.new(), Film.new(), rgb, depths)
     elif depth:
-        _render_depth(geoms, forest, targets, view, Block.new(), depths)
+        _render_depth(geoms, forest, targets, view, Block.new(), depths, aligned((0, 0), np.int32))
     return None if rgb is None else _crop(rgb, lens), _crop(depths, lens) if depth else None
+
+
+def identify(
+    geoms: Geoms,
+    forest: Forest,
+    poses: Poses,
+    lens: Lens,
+    pose: tuple[Array, Array],
+    limits: tuple[float, float],
+    seen: Array,
+) -> tuple[Array, Array]:
+    """Return the depth image, and the geom at each of its finite pixels."""
+    view, targets, shape = _prepare(geoms, poses, lens, pose, limits, seen)
+    depths, hits = aligned(shape), aligned(shape, np.int32)
+    _render_depth(geoms, forest, targets, view, Block.new(), depths, hits)
+    return _crop(depths, lens), np.append(targets.geom, -1).astype(np.int32)[_crop(hits, lens)]
+
+
+def _prepare(
+    geoms: Geoms, poses: Poses, lens: Lens, pose: tuple[Array, Array], limits: tuple[float, float], seen: Array
+) -> tuple[_View, Targets, tuple[int, int]]:
+    origin_W, rotation_WC = pose
+    near, far = float(limits[0]), min(float(limits[1]), ENDLESS)
+    axes = np.ascontiguousarray((rotation_WC / (lens.fx, lens.fy, 1.0)).T, np.float32)
+    pitch = 1.0 / min(abs(lens.fx), abs(lens.fy))
+    view = _View(axes, float(lens.cx), float(lens.cy), float(pitch), bool(lens.orthographic), near, far)
+    targets = find_targets(geoms, poses, seen, origin_W, math.inf, _walls(lens, rotation_WC, far))
+    return view, targets, (lens.height + -lens.height % _SIDE, lens.width + -lens.width % _SIDE)
 
 
 def _crop(image: Array, lens: Lens) -> Array:
@@ -140,12 +163,18 @@ def _store_depths(block: Block, near: float, left: int, top: int, depths: Array)
 
 
 @kernel
-def _render_depth(geoms: Geoms, forest: Forest, targets: Targets, view: _View, block: Block, depths: Array) -> None:
+def _render_depth(
+    geoms: Geoms, forest: Forest, targets: Targets, view: _View, block: Block, depths: Array, hits: Array
+) -> None:
+    width = depths.shape[1]
     for top in range(0, depths.shape[0], _SIDE):
         for left in range(0, depths.shape[1], _SIDE):
             look_to(block, view.far)
             cast_block(geoms, forest, targets, _aim(view, left, top, block), 0.0, block)
             _store_depths(block, view.near, left, top, depths)
+            for packet in range(PACKETS if len(hits) else 0):
+                hit = where(load(block.t, packet) < view.near, -1, load(block.target, packet))
+                store_tile(hits, _tile_start(left, top, packet, width), width, hit)
 
 
 @kernel

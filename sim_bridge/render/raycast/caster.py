@@ -125,3 +125,18 @@ class RayCaster:
         return camera.render(
             self._geoms, self._forest, self._looks, self._lights, poses, lens, pose, (near, far), seen, colour, depth
         )
+
+    def identify(
+        self,
+        poses: Poses,
+        lens: Lens,
+        origin_W: ArrayLike,
+        rotation_WC: ArrayLike,
+        *,
+        near: float,
+        far: float,
+        seen: Array,
+    ) -> tuple[Array, Array]:
+        """Return the depth image of `render`, and each pixel's int32 geom: -1 where the depth is not finite."""
+        pose = np.array(origin_W, float).reshape(3), np.array(rotation_WC, float).reshape(3, 3)
+        return camera.identify(self._geoms, self._forest, poses, lens, pose, (near, far), seen)
