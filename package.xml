@@ -20,6 +20,7 @@
   <exec_depend>joint_trajectory_controller</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>marine_acoustic_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
@@ -47,6 +48,7 @@
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-opencv</test_depend>
+  <test_depend>python3-pyproj</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

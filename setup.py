@@ -84,6 +84,7 @@ setup(
             "matplotlib",
             "mypy",
             "opencv-python-headless",
+            "pyproj",
             "pytest",
             "ruff",
             "yourdfpy",

@@ -13,7 +13,15 @@ from pydantic.fields import FieldInfo
 
 os.environ["SIM_BRIDGE_DOCUMENTING"] = "1"
 
-from sim_bridge.common.settings import JointSettings, LockstepRule, RobotSettings, RunInputs, RunSettings
+from sim_bridge.common.settings import (
+    JointSettings,
+    LockstepRule,
+    RobotSettings,
+    RunInputs,
+    RunSettings,
+    SphericalCoordinates,
+    Water,
+)
 from sim_bridge.common.validation import Settings, nested_settings
 from sim_bridge.devices.lidar.profile import LidarProfile
 from sim_bridge.engine.catalog import built_in
@@ -21,7 +29,8 @@ from sim_bridge.plugin import Commanded, Sensor, SensorSettings
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _NOTICE = "<!-- Written by scripts/reference.py from the declarations in the code. Edit those, then run it. -->"
-_OWN_SECTION = (LidarProfile, RobotSettings, JointSettings, LockstepRule)
+_OWN_SECTION = (LidarProfile, RobotSettings, JointSettings, LockstepRule, Water, SphericalCoordinates)
+_PLUGINS_BY_TAGS = ("propeller", "detachable_joint", "vacuum_gripper")
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 _NO_REAL_BOUND = 1e15
 _FORMATS = {"path": "path", "uri-reference": "path or URI"}
@@ -44,7 +53,7 @@ Devices are declared in an `<isaac>` block directly under `<robot>`. `name` is t
 In the tables, `image/width` means `<width>` inside `<image>`. Several numbers are separated by spaces. A bad value is
 an error with its file and line. An unknown tag is a warning that names the nearest known one.
 
-The last sections are for the Gazebo plugins of [bases and joints](driving.md). There, `{model}` is the model's name."""
+The last sections are for Gazebo's plugins. There, `{model}` is the model's name."""
 
 _SETTINGS_INTRODUCTION = """\
 A config file holds the settings of a run, among them a list of robots. `Simulation.spawn` takes a robot's settings as
@@ -129,16 +138,23 @@ def section(title: str, model: type[Settings], *, without: type[Settings] = Sett
 
 
 def plugin_sections() -> Iterator[str]:
-    """For Gazebo's bases and joint plugins, whose settings are their tags. Those that several share come first."""
+    """For Gazebo's plugins whose settings are their tags. Those that several share come first."""
     told: list[type[Settings]] = [Settings]
     for device in built_in().values():
-        if issubclass(device, Commanded) and device.gazebo_plugins:
+        if (issubclass(device, Commanded) and device.gazebo_plugins) or device.kind in _PLUGINS_BY_TAGS:
             shared: Any = device.Settings.__base__
+            shared = shared if "title" in shared.model_config else Settings
             if shared not in told:
                 told.append(shared)
                 yield section(shared.model_config["title"], shared)
             title = (device.__doc__ or "").split()[0].rstrip(".")
             yield section(title, device.Settings, without=shared)
+
+
+def _told_base(model: Any) -> type[Settings]:
+    """The settings that it shares with a sensor that has a section of its own."""
+    bases = (each.Settings for each in built_in().values())
+    return model.__base__ if model.__base__ in bases else SensorSettings
 
 
 def pages() -> dict[str, str]:
@@ -147,11 +163,12 @@ def pages() -> dict[str, str]:
     devices = {kind: device for kind, device in built_in().items() if device.has_isaac_tag}
     for kind, device in devices.items():
         if issubclass(device, Sensor):
-            tags.append(section(f'`<sensor type="{kind}">`', device.Settings, without=device.Settings.__base__))
+            tags.append(section(f'`<sensor type="{kind}">`', device.Settings, without=_told_base(device.Settings)))
     tags += [section(f"`<{kind}>`", each.Settings) for kind, each in devices.items() if not issubclass(each, Sensor)]
     tags.append(section("Lidar profile", LidarProfile))
     tags += plugin_sections()
     groups: dict[str, type[Settings]] = {"Run": RunSettings, "Robot": RobotSettings, "Joint": JointSettings}
+    groups |= {"Water": Water, "Spherical coordinates": SphericalCoordinates}
     groups |= {"Lockstep rule": LockstepRule, "Choosing what to run": RunInputs}
     settings = [section(title, model, is_xml=False) for title, model in groups.items()]
     return {

@@ -1,18 +1,30 @@
 """The Python interface: `Simulation`, `Batch`, their handles, and what those hand out."""
 
-from sim_bridge.api.batch import Batch, BatchImu, BatchJoint, BatchLink, BatchThruster
-from sim_bridge.api.handles import Gripper, Joint, Link, Reading, Robot, Sensor, Thruster
+from sim_bridge.api.batch import Batch, BatchConveyor, BatchImu, BatchJoint, BatchLink, BatchThruster
+from sim_bridge.api.handles import Conveyor, Gripper, Joint, Link, Reading, Robot, Sensor, Thruster
 from sim_bridge.api.motion import Odometry
 from sim_bridge.api.simulation import Simulation
 from sim_bridge.devices.camera import ImageReading, Intrinsics
 from sim_bridge.devices.contact import ContactReading
 from sim_bridge.devices.force_torque import WrenchReading
 from sim_bridge.devices.imu import ImuReading
+from sim_bridge.devices.instruments import (
+    AirSpeedReading,
+    AltimeterReading,
+    GpsReading,
+    MagnetometerReading,
+    PressureReading,
+    RangeReading,
+    VelocityLogReading,
+)
 from sim_bridge.devices.lidar import CloudReading, ScanReading
 from sim_bridge.model.gains import ComputedGains, Gains
 
 __all__ = [
+    "AirSpeedReading",
+    "AltimeterReading",
     "Batch",
+    "BatchConveyor",
     "BatchImu",
     "BatchJoint",
     "BatchLink",
@@ -20,19 +32,25 @@ __all__ = [
     "CloudReading",
     "ComputedGains",
     "ContactReading",
+    "Conveyor",
     "Gains",
+    "GpsReading",
     "Gripper",
     "ImageReading",
     "ImuReading",
     "Intrinsics",
     "Joint",
     "Link",
+    "MagnetometerReading",
     "Odometry",
+    "PressureReading",
+    "RangeReading",
     "Reading",
     "Robot",
     "ScanReading",
     "Sensor",
     "Simulation",
     "Thruster",
+    "VelocityLogReading",
     "WrenchReading",
 ]

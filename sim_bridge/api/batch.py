@@ -1,5 +1,6 @@
 """Many independent copies of one robot, stepped on all cores."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import numpy as np
@@ -14,8 +15,9 @@ from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Array
 from sim_bridge.common.limits import MAX_COMMAND, MAX_COPIES
 from sim_bridge.common.validation import Raw, Settings
+from sim_bridge.devices.bases import Track
 from sim_bridge.devices.imu import Imu, ImuReading
-from sim_bridge.devices.thruster import Thruster
+from sim_bridge.devices.thruster import ThrustSource
 from sim_bridge.engine.copies import Copies
 from sim_bridge.engine.instance import Instance
 from sim_bridge.physics.servo import COMMANDS
@@ -43,6 +45,9 @@ class Batch:
         gravity: ArrayLike | None = None,
         seed: int = 0,
         threads: int | None = None,
+        water: Mapping[str, Any] | None = None,
+        wind: ArrayLike | None = None,
+        spherical_coordinates: Mapping[str, float] | None = None,
         **robot: Any,
     ) -> None:
         """`robot` takes the arguments of `Simulation.spawn`, and its `package_paths` serve the world too.
@@ -51,7 +56,8 @@ class Batch:
         """
         size = Raw.at(Place("Batch"), {"copies": copies, "threads": threads}).check(_Size)
         paths = robot.get("package_paths") or ()
-        alone = Simulation(world, timestep=timestep, gravity=gravity, seed=seed, package_paths=paths)
+        around: dict[str, Any] = {"water": water, "wind": wind, "spherical_coordinates": spherical_coordinates}
+        alone = Simulation(world, timestep=timestep, gravity=gravity, seed=seed, package_paths=paths, **around)
         self._instance = alone.spawn(description, **robot)._instance
         self._copies = Copies(alone._engine, size.copies, size.threads)
 
@@ -109,7 +115,10 @@ class Batch:
         return BatchImu(self._copies, find_device(self._instance, Imu, "IMU", link, topic))
 
     def thruster(self, link: str) -> "BatchThruster":
-        return BatchThruster(self._copies, find_device(self._instance, Thruster, "thruster", link))
+        return BatchThruster(self._copies, find_device(self._instance, ThrustSource, "thruster", link))
+
+    def conveyor(self, link: str) -> "BatchConveyor":
+        return BatchConveyor(self._copies, find_device(self._instance, Track, "conveyor", link))
 
     def device(self, link: str, kind: str) -> dict[str, np.ndarray]:
         """The state of a plugin's kernels, by field. The arrays are live: what you write to them acts."""
@@ -225,8 +234,14 @@ class BatchImu:
 class BatchThruster:
     """One thruster in every copy."""
 
-    def __init__(self, copies: Copies, thruster: Thruster) -> None:
-        self._forces = copies.records[thruster._parts[0]]["force"]
+    def __init__(self, copies: Copies, thruster: ThrustSource) -> None:
+        self._records = copies.records[thruster._parts[0]]
+        self._forces = self._records["force"]
+
+    @property
+    def thrust(self) -> Array:
+        """The newtons that it applied in the last step."""
+        return self._records["thrust"].copy()
 
     @property
     def force(self) -> Array:
@@ -239,3 +254,20 @@ class BatchThruster:
         if not np.all(np.abs(forces) <= MAX_COMMAND):
             raise SimBridgeError("A thruster's force should be a finite number in every copy.")
         self._forces[:] = forces
+
+
+class BatchConveyor:
+    """One conveyor in every copy."""
+
+    def __init__(self, copies: Copies, track: Track) -> None:
+        self._copies, self._track = copies, track
+
+    @property
+    def speed(self) -> Array:
+        """In m/s. Set it to one number, or one for each copy."""
+        return self._copies.records[self._track._parts[0]]["speed"].copy()
+
+    @speed.setter
+    def speed(self, speed: ArrayLike) -> None:
+        values = self._track._checked({"speed": speed}, (self._copies.count,))
+        self._track._write(values, self._copies.records.__getitem__, ...)

@@ -13,10 +13,20 @@ from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.settings import Placement, Twist
 from sim_bridge.common.validation import Raw
 from sim_bridge.devices import gripper, thruster
+from sim_bridge.devices.bases import Track
 from sim_bridge.devices.camera import ImageReading
 from sim_bridge.devices.contact import ContactReading
 from sim_bridge.devices.force_torque import WrenchReading
 from sim_bridge.devices.imu import ImuReading
+from sim_bridge.devices.instruments import (
+    AirSpeedReading,
+    AltimeterReading,
+    GpsReading,
+    MagnetometerReading,
+    PressureReading,
+    RangeReading,
+    VelocityLogReading,
+)
 from sim_bridge.devices.lidar import CloudReading, ScanReading
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.entity import Entity
@@ -28,8 +38,27 @@ from sim_bridge.plugin.device import Device
 
 _Kind = TypeVar("_Kind", bound=Device)
 _Reading = TypeVar("_Reading")
-Reading = CloudReading | ContactReading | ImageReading | ImuReading | ScanReading | WrenchReading
+Reading = (
+    AirSpeedReading
+    | AltimeterReading
+    | CloudReading
+    | ContactReading
+    | GpsReading
+    | ImageReading
+    | ImuReading
+    | MagnetometerReading
+    | PressureReading
+    | RangeReading
+    | ScanReading
+    | VelocityLogReading
+    | WrenchReading
+)
 """Of a built-in sensor."""
+_YIELDING = (
+    *("air_speed", "altimeter", "dvl", "gps", "magnetometer", "pressure", "range"),
+    *("detachable_joint", "propeller", "vacuum_gripper"),
+)
+"""From Gazebo's tags, these need their topic named on a link that has another such device. Programs rely on that."""
 
 
 class _Handle:
@@ -204,10 +233,10 @@ class Sensor(_DeviceHandle, Generic[_Reading]):
 
 
 class Gripper(_DeviceHandle):
-    """A surface gripper."""
+    """A surface gripper, or Gazebo's vacuum gripper or detachable joint."""
 
     def close(self) -> None:
-        """Takes the nearest free body within reach, at once."""
+        """Takes the nearest free body within reach, or a detachable joint's child, at once."""
         self._device.close()
 
     def open(self) -> None:
@@ -220,16 +249,34 @@ class Gripper(_DeviceHandle):
 
 
 class Thruster(_DeviceHandle):
-    """A thruster."""
+    """One of ours, which pushes along its link's +Z, or Gazebo's, which pushes along its joint's axis."""
+
+    @property
+    def thrust(self) -> float:
+        """The newtons that it applied in the last step, after its limits and its lag."""
+        return float(self._device.record["thrust"])
 
     @property
     def force(self) -> float:
-        """Newtons along the link's +Z. A value that is not finite is ignored, with a warning."""
+        """The command, in newtons. A value that is not finite is ignored, with a warning."""
         return float(self._device.record["force"])
 
     @force.setter
     def force(self, newtons: float) -> None:
         self._device.set_force(newtons)
+
+
+class Conveyor(_DeviceHandle):
+    """A link whose surface Gazebo's TrackController moves."""
+
+    @property
+    def speed(self) -> float:
+        """The command, in m/s."""
+        return float(self._device.record["speed"])
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        self._device.command(speed=speed)
 
 
 class Robot(_Handle):
@@ -296,11 +343,15 @@ class Robot(_Handle):
         """Its drive plugin's estimate, at the present time."""
         return odometry_from(find_bases(self._instance)[0].record["odometry"], self._engine.time_ns)
 
-    def gripper(self, link: str) -> Gripper:
-        return Gripper(self._engine, self._owner, find_device(self._instance, gripper.SurfaceGripper, "gripper", link))
+    def gripper(self, link: str, topic: str | None = None) -> Gripper:
+        """`topic` chooses among several on one link, as for `sensor`."""
+        return Gripper(self._engine, self._owner, find_device(self._instance, gripper.Holder, "gripper", link, topic))
+
+    def conveyor(self, link: str) -> Conveyor:
+        return Conveyor(self._engine, self._owner, find_device(self._instance, Track, "conveyor", link))
 
     def thruster(self, link: str) -> Thruster:
-        return Thruster(self._engine, self._owner, find_device(self._instance, thruster.Thruster, "thruster", link))
+        return Thruster(self._engine, self._owner, find_device(self._instance, thruster.ThrustSource, "thruster", link))
 
     def device(self, link: str, kind: str) -> Any:
         """A plugin's own object, by the name of its tag."""
@@ -338,8 +389,9 @@ def find_device(instance: Instance, kind: type[_Kind], what: str, link: str, top
     devices = [each for each in instance.devices if isinstance(each, kind)]
     require(instance, f"{what} on", link, {each.tag.link for each in devices})
     found = [each for each in devices if each.tag.link == link]
-    if topic is None and len(found) == 1:
-        return found[0]
+    preferred = [each for each in found if each.tag.name is None or each.kind not in _YIELDING] or found
+    if topic is None and len(preferred) == 1:
+        return preferred[0]
     names = {each: next(iter(each.topics.values())).name for each in found if each.topics}
     matches = [each for each in names if topic in (names[each], getattr(each.settings, "topic", None))]
     matches = matches or [each for each in names if names[each].endswith(f"/{topic}")]

@@ -40,8 +40,11 @@ class Simulation:
         package_paths: Sequence[FilePath] = (),
         xacro_args: Mapping[str, Any] | None = None,
         bridge_config: FilePath | None = None,
+        water: Mapping[str, Any] | None = None,
+        wind: ArrayLike | None = None,
+        spherical_coordinates: Mapping[str, float] | None = None,
     ) -> None:
-        """`world` is an SDF world, an MJCF scene, a Nav2 map's YAML file, or None for a ground plane.
+        """`world` is an SDF world, an MJCF scene, a Nav2 map's YAML file, or None for a ground plane or open water.
 
         An unset timestep or gravity is the world's own. The other arguments are those of a config file.
         """
@@ -54,6 +57,9 @@ class Simulation:
             "package_paths": package_paths,
             "xacro_args": xacro_args or {},
             "bridge_config": bridge_config,
+            "water": water,
+            "wind": wind,
+            "spherical_coordinates": spherical_coordinates,
         }
         self._running: Engine | None = Engine(Raw.at(Place("Simulation"), values).check(RunSettings))
 

@@ -64,6 +64,30 @@ class Twist(Settings):
     angular: _Velocity
 
 
+class Water(Settings):
+    """It fills the world up to a level, and gives each robot buoyancy and drag."""
+
+    level: _Coordinate = 0.0
+    """The height of its surface, in metres."""
+    density: Annotated[float, Field(ge=100, le=1e5)] = 1000.0
+    """In kg/m³. The sea has about 1025."""
+    current: _Velocity = (0.0, 0.0, 0.0)
+    """Its velocity, in m/s."""
+
+
+class SphericalCoordinates(Settings):
+    """Where the world's origin is on the WGS 84 ellipsoid."""
+
+    latitude_deg: Annotated[float, Field(ge=-90, le=90)] = 0.0
+    """North is positive."""
+    longitude_deg: Number = 0.0
+    """East is positive."""
+    elevation: Number = 0.0
+    """In metres."""
+    heading_deg: Number = 0.0
+    """From east to the world's x axis, anticlockwise. At 0, y points north."""
+
+
 class JointSettings(Settings):
     """Overrides for one joint. Units are N·m and radians, or N and metres for a prismatic joint."""
 
@@ -183,6 +207,12 @@ class RunSettings(Settings):
     """Seconds per physics step. By default the world's own, else 0.002."""
     gravity: Vector | None = None
     """In m/s². By default the world's own, else (0, 0, -9.81)."""
+    water: Water | None = None
+    """Such as `{level: 0, density: 1025}`. With water and no world, there is no floor."""
+    wind: _Velocity | None = None
+    """The air's velocity, in m/s. With it, even if it is 0, the air drags on each robot. It replaces a world's own."""
+    spherical_coordinates: SphericalCoordinates | None = None
+    """Such as `{latitude_deg: 60.2, longitude_deg: 24.9}`, for GPS. By default the world's own, else 0°, 0°."""
     seed: Seed = 0
     """Keys all sensor noise."""
     renderer: Renderer = "raycast"
@@ -235,7 +265,7 @@ class RunInputs(Settings):
     description_topic: str | None = None
     """Takes the robot from this latched topic, such as `robot_description`."""
     demo: str | None = None
-    """`rover` or `arm`. With no robot, world or config, the rover."""
+    """`rover`, `arm`, `submarine` or `drone`. With no robot, world or config, the rover."""
 
 
 def read_config(path: Path) -> tuple[RunSettings, Raw]:

@@ -9,7 +9,10 @@ from sim_bridge.common.files import Place
 LONGEST_TOPIC = 247
 """Characters, as the ROS middleware interface allows."""
 
+Direction = Literal["publish", "subscribe", "serve"]
+
 CONVERSIONS = {
+    "sensor_msgs/LaserScan": ("sensor_msgs/Range",),
     "geometry_msgs/Twist": ("geometry_msgs/TwistStamped",),
     "geometry_msgs/WrenchStamped": ("geometry_msgs/Wrench",),
     "tf2_msgs/TFMessage": tuple(
@@ -33,7 +36,7 @@ class Topic:
 
     name: str
     type: str
-    direction: Literal["publish", "subscribe"]
+    direction: Direction
     owner: str
     place: Place
     rate_hz: float | None = None

@@ -4,6 +4,7 @@ A setting is declared once, as a pydantic field whose docstring is its meaning. 
 checks and the reference pages all derive from that declaration.
 """
 
+import math
 import os
 import reprlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
@@ -77,6 +78,12 @@ def counted(*counts: int) -> BeforeValidator:
     return BeforeValidator(check)
 
 
+def _of_unit_length(axis: tuple[float, ...]) -> tuple[float, ...]:
+    if (length := math.hypot(*axis)) < 1e-9:
+        raise ValueError("it should be a direction, such as 1 0 0")
+    return tuple(each / length for each in axis)
+
+
 _ONE_FOR_THREE = BeforeValidator(lambda items: items * 3 if len(items) == 1 else items)
 _LARGEST = 1e15
 _COMPARISONS = {
@@ -92,6 +99,7 @@ Positive = Annotated[float, Field(gt=0, le=_LARGEST)]
 Rate = Annotated[float, Field(ge=0.001, le=MAX_RATE_HZ)]
 TopicName = Annotated[str, Field(pattern="[^/]")]
 Vector = Annotated[tuple[Number, Number, Number], counted(3)]
+Direction = Annotated[Vector, AfterValidator(_of_unit_length)]
 PerAxis = Annotated[tuple[Number, Number, Number], _ONE_FOR_THREE, counted(1, 3)]
 NonNegativePerAxis = Annotated[tuple[NonNegative, NonNegative, NonNegative], _ONE_FOR_THREE, counted(1, 3)]
 

@@ -23,6 +23,11 @@ class DeviceTag:
     further_topics: dict[str, str] = field(default_factory=dict)
     """A second name for some of the topics that its settings name."""
 
+    @classmethod
+    def implied(cls, kind: str, link: str, place: Place, **values: Any) -> "DeviceTag":
+        """For a device that no tag of its robot's declares."""
+        return cls(kind, link, place, Raw.at(place, values))
+
     def settings(self, model: type[S], notes: Notes) -> S:
         """A bad value is an error, and an unknown tag a warning."""
         values = copy.deepcopy(self.raw.values)

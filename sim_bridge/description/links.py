@@ -78,6 +78,14 @@ class Inertial:
 
 
 @dataclass(frozen=True)
+class AddedMass:
+    """Of the fluid that a link moves: 6 by 6, about its origin and in its axes, with translation first."""
+
+    place: Place
+    matrix: Array
+
+
+@dataclass(frozen=True)
 class Light:
     """`position` and `direction` are in the frame of its link, or of the world. Colours are red, green and blue."""
 
@@ -111,6 +119,9 @@ class Link:
     is_kinematic: bool = False
     """Whether no force moves it."""
     lights: tuple[Light, ...] = ()
+    added_mass: AddedMass | None = None
+    feels_gusts: bool = False
+    """Whether Gazebo's WindEffects pulls at it."""
     shows_collisions: bool = True
     """Whether, with no visual, it looks like its collision shapes. In Gazebo such a link cannot be seen."""
 

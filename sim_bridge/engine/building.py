@@ -64,6 +64,8 @@ def build_instances(
             world=world.description.name if world.description else "default",
             is_resident=request.is_resident,
             as_gazebo=run.as_gazebo,
+            surroundings=world.surroundings,
+            X_WR=blueprint.X_WR,
         )
         if run.as_gazebo:
             note_own_hardware(context)

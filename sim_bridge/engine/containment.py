@@ -11,11 +11,11 @@ from sim_bridge.plugin import Device, Sensor, Template
 
 _QUIET_HOOKS = (
     *("bind", "reset", "saved_arrays", "restored", "woken", "rewound", "teleported", "held_bodies", "release"),
-    *("exerted_effort", "sources", "overlay"),
+    *("arranged", "exerted_effort", "sources", "overlay"),
 )
 """Called amid work on the whole world, which must go on. The next step tells of their failure."""
 _LOUD_HOOKS = ("prepare", "measure", "interface_values")
-_TAKING_CALLBACKS = ("listen", "publish", "publish_state", "call_at")
+_TAKING_CALLBACKS = ("listen", "serve", "publish", "publish_state", "call_at")
 
 
 def describe(error: BaseException) -> str:

@@ -54,9 +54,9 @@ class Copies:
         for part in parts:
             self._give_own_arrays(part)
         for device in engine.devices:
-            for part in (each for each in device._parts if each.in_batches and "key" in each.record.dtype.names):
-                keys = [device._stream(engine.run.seed + index) for index in range(count)]
-                self.records[part]["key"] = np.array(keys, np.uint64)
+            for part in (each for each in device._parts if each.in_batches):
+                for index, record in enumerate(self.records[part]):
+                    device._give_keys(record, engine.run.seed + index)
         self._rows = [*self.records.values(), *self._buffers, self._states, self._sleepers]
         self._fresh = [each.copy() for each in self._rows]
         self._entries = entries(parts, lambda part: _row_addresses(self.records[part]))

@@ -68,7 +68,7 @@ class Engine:
         scene, present = self.scene, list(self.instances.values())
         built = build_instances(requests, present, self.run, self.world)
         try:
-            self.recast([*present, *built])
+            self._recompose([*present, *built])
             self._settle(built)
         except (SimBridgeError, mujoco.FatalError):
             self.adopt(scene, present)
@@ -83,6 +83,14 @@ class Engine:
 
     def recast(self, instances: Sequence[Instance]) -> None:
         """Goes on with exactly these robots. Those already here keep their state, and the others are at their start."""
+        self._recompose(instances)
+        self.announce_arrangement()
+
+    def announce_arrangement(self) -> None:
+        for device in self.devices:
+            device.arranged()
+
+    def _recompose(self, instances: Sequence[Instance]) -> None:
         scene = self.compile(instances)
         newcomers = [each for each in instances if self.instances.get(each.name) is not each]
         carry_over(self.world, self.scene, scene, [each for each in instances if self.instances.get(each.name) is each])
@@ -98,6 +106,7 @@ class Engine:
         for instance in self.instances.values():
             instance.reset()
         self._announce_jump(self.instances.values())
+        self.announce_arrangement()
 
     def rewind(self) -> None:
         """Sets the time to 0. Bodies and commands stay as they are, and sensors start anew."""
@@ -234,6 +243,7 @@ class Engine:
             raise_clear(instance)
         note_overlaps(self.scene, built)
         self._announce_jump(built)
+        self.announce_arrangement()
         for device in (device for instance in built for device in instance.all_devices()):
             if device._failure:
                 raise device._failure

@@ -15,9 +15,10 @@ _TF = "tf2_msgs/TFMessage"
 
 
 def build_devices(robot: RobotContext) -> list[Device]:
-    """In the file's order."""
+    """In the file's order, and then those that its surroundings give it."""
     devices, seen = [], Counter[tuple[str, str]]()
-    for tag in robot.description.devices:
+    implied = (tag for kind in built_in().values() for tag in kind.from_surroundings(robot))
+    for tag in (*robot.description.devices, *implied):
         seen[tag.kind, tag.link] += 1
         devices.append(CATALOG.build(robot, tag, f"({tag.kind} {seen[tag.kind, tag.link]} on {tag.link})"))
     return devices

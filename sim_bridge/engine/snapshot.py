@@ -35,6 +35,8 @@ def save(engine: Engine, path: Path) -> None:
         time_ns=engine.time_ns,
         step_ns=engine.step_ns,
         gravity=engine.world.facts.gravity,
+        water=engine.run.water,
+        wind=engine.run.wind,
         seed=engine.run.seed,
         world=engine.world.facts.fingerprint,
         world_file=engine.world.place.file,
@@ -91,6 +93,7 @@ def restore(engine: Engine, path: Path) -> None:
         else:
             for name, values in saved_views.items():
                 views[name][...] = values
+    engine.announce_arrangement()
     engine.invalidate()
     if sleepers is not None:
         engine.refresh()
@@ -153,6 +156,9 @@ def _check_same_world(engine: Engine, header: Header, place: Place) -> None:
         raise place.error(f"it was saved with a timestep of {header.step_ns / 1e9:g}, not {engine.step_ns / 1e9:g}.")
     if header.gravity != world.facts.gravity:
         raise place.error(f"it was saved with a gravity of {header.gravity}, not {world.facts.gravity}.")
+    for name in ("water", "wind"):
+        if (saved := getattr(header, name)) != (present := getattr(engine.run, name)):
+            raise place.error(f"it was saved with the {name} {saved or 'unset'}, not {present or 'unset'}.")
 
 
 def _cast(engine: Engine, header: Header, place: Place) -> list[Instance]:

@@ -15,7 +15,7 @@ from sim_bridge.common.atomic import replacing
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
 from sim_bridge.common.limits import MAX_SNAPSHOT_BYTES
-from sim_bridge.common.settings import RobotSettings, Seed
+from sim_bridge.common.settings import RobotSettings, Seed, Water
 from sim_bridge.common.validation import Number, Raw, Settings, Vector, counted
 from sim_bridge.engine.state_layout import Layout
 
@@ -45,6 +45,8 @@ class Header(Settings):
     time_ns: Annotated[int, Field(ge=0, lt=2**61)]
     step_ns: Annotated[int, Field(gt=0)]
     gravity: Vector
+    water: Water | None = None
+    wind: Vector | None = None
     seed: Seed
     world: str
     world_file: str

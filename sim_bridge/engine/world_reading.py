@@ -1,14 +1,18 @@
 """From a run's settings to its world, and to requests for the models that the world itself holds."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
+from sim_bridge.common.files import Place
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.settings import RobotSettings, RunSettings
 from sim_bridge.description.robot import Description
+from sim_bridge.description.surroundings import Fluid, Surroundings
 from sim_bridge.description.world import WorldDescription
 from sim_bridge.engine.catalog import CATALOG
 from sim_bridge.formats.loading import load_world
+from sim_bridge.formats.sdf.surroundings import geodetic_of
 from sim_bridge.formats.source import Request
 from sim_bridge.model.world import World
 
@@ -20,10 +24,25 @@ def read_world(run: RunSettings, *, allow_xacro: bool = True) -> World:
     if path:
         options = {"package_paths": run.package_paths, "xacro_args": run.xacro_args, "allow_xacro": allow_xacro}
         source = load_world(path, notes=notes, catalog=CATALOG, **options) or path  # type: ignore[arg-type]
-    world = World(source, run.timestep, run.gravity)
+    own = source.surroundings if isinstance(source, WorldDescription) else Surroundings()
+    world = World(source, run.timestep, run.gravity, _with_settings(own, run, notes))
+    if (run.water or run.wind) and world.spec.joints:
+        text = "its own bodies feel neither the water nor the wind. To let one do so, spawn it as a robot."
+        notes.add("not_simulated", world.place, text)
     for note in notes.all():
         world.notes.add(note.kind, note.place, note.text)
     return world
+
+
+def _with_settings(own: Surroundings, run: RunSettings, notes: Notes) -> Surroundings:
+    if water := run.water:
+        if own.fluid:
+            notes.add("warning", own.fluid.place, "the setting 'water' takes the place of this Buoyancy plugin.")
+        fluid = Fluid(Place("water"), (water.density, 0.0), (water.level,), current=water.current, drags=True)
+        own = replace(own, fluid=fluid)
+    if run.wind:
+        own = replace(own, wind=run.wind, wind_drags=True)
+    return replace(own, geodetic=geodetic_of(run.spherical_coordinates)) if run.spherical_coordinates else own
 
 
 def residents(world: World) -> list[Request]:

@@ -18,6 +18,7 @@ from sim_bridge.formats.device_tags import Catalog
 from sim_bridge.formats.draft import complete
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.maps import is_map, read_map
+from sim_bridge.formats.sdf.actors import make_models
 from sim_bridge.formats.sdf.audit import Audit
 from sim_bridge.formats.sdf.documents import Library
 from sim_bridge.formats.sdf.frames import Scope
@@ -107,6 +108,7 @@ def _expand(top: Element, packages: Packages, request: Request, notes: Notes) ->
     for document in reversed(library.documents):
         audit.file(document.top)
     write_out(library, notes)
+    make_models(top, packages, notes)
     apply_own_states(top)
 
 

@@ -94,6 +94,18 @@ class MeshFile:
 
         return self._pieces(compute, "surface", up.tolist(), min(most, self.triangles))
 
+    def enclosure(self, most: int) -> tuple[np.ndarray, bool]:
+        """About `most` triangles (n, 3, 3) or fewer around its volume, and whether they are not its convex hull's."""
+
+        def compute() -> array_cache.Arrays:
+            from sim_bridge.meshes import closed, convex
+
+            triangles, is_own = closed.enclosure(*convex.welded(self._parts, self._size), most)
+            return {"triangles": triangles, "is_own": np.array(is_own)}
+
+        arrays = array_cache.load_or_compute(array_cache.make_key(self._key, "enclosure", most), compute)
+        return arrays["triangles"] * np.copysign(1.0, self._scale), bool(arrays["is_own"])
+
     def concavity(self) -> float:
         """Roughly the share of the hull's volume that is open air, from 0 to 1. A sealed hollow counts as solid."""
 

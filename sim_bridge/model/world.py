@@ -10,6 +10,7 @@ import numpy as np
 from sim_bridge.common import array_cache
 from sim_bridge.common.files import Place, read_bytes
 from sim_bridge.common.notes import Notes
+from sim_bridge.description.surroundings import Surroundings, Three
 from sim_bridge.description.world import WorldDescription
 from sim_bridge.model.compiler import compile_spec, one_line
 from sim_bridge.model.contacts import ANY_ROBOT, WORLD_PRIORITY, harden_defaults
@@ -40,9 +41,15 @@ class World:
     """Read once. `spec` is never changed afterwards: each composition starts from a copy."""
 
     def __init__(
-        self, source: Path | WorldDescription | None, timestep: float | None, gravity: tuple[float, float, float] | None
+        self,
+        source: Path | WorldDescription | None,
+        timestep: float | None,
+        gravity: Three | None,
+        surroundings: Surroundings,
     ) -> None:
+        """With no source it has a floor, unless it has water."""
         self.notes = Notes()
+        self.surroundings = surroundings
         self.images: dict[str, np.ndarray] = {}
         """The pixels of the textures that are blank in `spec`."""
         self.description = source if isinstance(source, WorldDescription) else None
@@ -53,6 +60,8 @@ class World:
         else:
             self.place = Place(str(source or _GROUND))
             self.spec = _read(source or _GROUND)
+            if source is None and surroundings.fluid:
+                self.spec.delete(self.spec.geom("ground"))
             self.has_own_timestep = bool(self.spec.authored.option & _AUTHORED_TIMESTEP)
             _fit_for_robots(self.spec, self.place)
         option = self.spec.option

@@ -10,7 +10,7 @@ from mujoco.introspect.structs import STRUCTS
 from sim_bridge.common.jit import inline
 from sim_bridge.physics.forces import motion_at, velocity_at
 from sim_bridge.physics.native import ADDRESS, Record, doubles, ints, layout, record_at
-from sim_bridge.physics.vectors import Vector, plus, three
+from sim_bridge.physics.vectors import Vector, dot, plus, three
 
 _NUMBERS = {"mjtNum": "f8", "int": "i4", "mjtBool": "?"} | dict.fromkeys(
     ("mjtSize", "size_t", "uintptr_t", "uint64_t"), "i8"
@@ -40,6 +40,7 @@ _FLAT_M = 1e12
 
 @inline
 def contact_count(physics: Record) -> int:
+    """Of the present step."""
     return int(record_at(physics.data, DATA).ncon)
 
 
@@ -80,6 +81,13 @@ def relative_velocity(physics: Record, contact: Record) -> Vector:
     point, bodies = three(contact.pos, 0), ints(physics.geom_bodyid)
     second = velocity_at(physics, bodies[contact.geom[1]], point)
     return plus(second, velocity_at(physics, bodies[contact.geom[0]], point), -1.0)
+
+
+@inline
+def slip_of(contact: Record, velocity: Vector) -> tuple[float, float]:
+    """Along its two tangents, from its `relative_velocity` and the motion of the surfaces themselves."""
+    first = dot(velocity, three(contact.frame, 3)) + contact.surfacevel[0]
+    return first, dot(velocity, three(contact.frame, 6)) + contact.surfacevel[1]
 
 
 @inline

@@ -49,6 +49,16 @@ def motion_at(physics: Record, body: int, point: Vector, axes: int, rates: int) 
     return plus(linear, cross(angular, arm), 1.0)
 
 
+@inline
+def drift_at(physics: Record, body: int, point: Vector) -> tuple[Vector, Vector]:
+    """The linear and the angular part of the body's spatial acceleration at a point, were no joint to accelerate."""
+    angular, dof = (0.0, 0.0, 0.0), last_dof(physics, body)
+    while dof >= 0:
+        angular = plus(angular, vector(physics.cdof_dot, 2 * dof), doubles(physics.qvel)[dof])
+        dof = ints(physics.dof_parentid)[dof]
+    return motion_at(physics, body, point, physics.cdof_dot, physics.qvel), angular
+
+
 def _apply(physics: Record, held: Record) -> None:
     force, torque = held.force, held.torque
     add_wrench(physics, held.body, (force[0], force[1], force[2]), (torque[0], torque[1], torque[2]))

@@ -11,7 +11,7 @@ import mujoco
 import numba
 
 from sim_bridge.common.jit import c_function, inline, kernel
-from sim_bridge.physics import governor, sleep, sweeps
+from sim_bridge.physics import governor, inertia, sleep, sweeps
 from sim_bridge.physics.native import (
     ADDRESS,
     TABLE,
@@ -28,7 +28,7 @@ from sim_bridge.physics.native import (
 from sim_bridge.physics.parts import PHASES, QUIET, RAISED
 from sim_bridge.physics.state import PHYSICS
 
-MUJOCO_FUNCTIONS = ("mj_step1", "mj_step2", "mj_getState", "mj_setState", "mjb_apply")
+MUJOCO_FUNCTIONS = ("mj_step1", "mj_step2", "mj_factorM", "mj_getState", "mj_setState", "mjb_apply")
 WORLD = layout(
     ("physics", PHYSICS),
     ("entries", ADDRESS),  # rows of addresses: a function, its record, and its part's `is_off`
@@ -64,13 +64,14 @@ def _step(world: Record, location: int) -> int:
 
     control: controllers and devices give joints their commands
     actuate: servos turn those into forces
-    force: devices add forces, which last for this step
+    force: devices add forces and inertia, which last for this step
     touch: contacts have been found, and may be changed before they are solved
     revise: after integration. True has the step taken again, as when a joint has reached or left a limit
     react: time has advanced, while poses are still the old ones and constraint forces those of the step
     sense: poses, velocities and contacts belong to the new time
     """
     physics = world.physics
+    inertia.clear_added(physics)
     if governor.restrain(physics, world.limp_dofs):
         _first_half(world)
     wake = _run(world, location, _CONTROL)
@@ -153,14 +154,21 @@ def _integrate(world: Record, location: int) -> None:
     pair, state = (world.model, world.data), (world.model, world.data, world.saved_state, SAVED_STATE)
     call(world.mj_getState, state)
     world.saved_ns, world.physics.attempt = world.physics.time_ns, 0
-    _run(world, location, _TOUCH)
-    call(world.mj_step2, pair)
+    _second_half(world, location)
     while _run(world, location, _REVISE):
         call(world.mj_setState, state)
         call(world.mj_step1, pair)
-        _run(world, location, _TOUCH)
-        call(world.mj_step2, pair)
+        _second_half(world, location)
         world.physics.attempt += 1
+
+
+@inline
+def _second_half(world: Record, location: int) -> None:
+    if world.physics.has_added_inertia:
+        inertia.join_added(world.physics)
+        call(world.mj_factorM, (world.model, world.data))
+    _run(world, location, _TOUCH)
+    call(world.mj_step2, (world.model, world.data))
 
 
 @inline

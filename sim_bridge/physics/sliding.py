@@ -18,6 +18,7 @@ from sim_bridge.physics.contacts import (
     part_faster,
     relative_motion,
     relative_velocity,
+    slip_of,
 )
 from sim_bridge.physics.firmness import CUSHIONED, HARD, OWN, deciding_geom
 from sim_bridge.physics.forces import last_dof
@@ -48,19 +49,12 @@ def _touch(physics: Record, scene: Record) -> None:
             continue
         geom = deciding_geom(physics, scene.kinds, contact)
         kind, velocity = flags(scene.kinds)[geom], relative_velocity(physics, contact)
-        first, second = _slip(contact, velocity)
+        first, second = slip_of(contact, velocity)
         if kind == OWN or math.sqrt(first**2 + second**2) < (_STUCK_M_S if kind == HARD else BROKEN_LOOSE_M_S):
             continue
         if kind == CUSHIONED and contact.friction[0] == contact.friction[1]:
             _ease_sideways(physics, contact, ints(physics.geom_bodyid)[geom], velocity)
         _hold_down(physics, contact, velocity, kind == HARD)
-
-
-@inline
-def _slip(contact: Record, velocity: Vector) -> tuple[float, float]:
-    """Along its two tangents."""
-    first = dot(velocity, three(contact.frame, 3)) + contact.surfacevel[0]
-    return first, dot(velocity, three(contact.frame, 6)) + contact.surfacevel[1]
 
 
 @inline
@@ -76,7 +70,7 @@ def _ease_sideways(physics: Record, contact: Record, wheel: int, velocity: Vecto
 @inline
 def _hold_down(physics: Record, contact: Record, velocity: Vector, is_hard: bool) -> None:
     """A cushion is left a little lift, which it takes up by itself."""
-    first, second = _slip(contact, velocity)
+    first, second = slip_of(contact, velocity)
     slip, lifts = math.sqrt(first**2 + second**2), (contact.friction[0] * first, contact.friction[1] * second)
     friction = (math.hypot(lifts[0], lifts[1]) if physics.is_elliptic else max(abs(lifts[0]), abs(lifts[1]))) / slip
     if friction > _MOST_SLIDING_FRICTION:

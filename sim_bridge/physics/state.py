@@ -22,6 +22,7 @@ _DATA_ARRAYS = (
     ),
     *("xanchor", "xaxis", "subtree_com", "cdof", "cdof_dot", "cvel", "site_xpos", "site_xmat"),
     *("actuator_force", "qfrc_actuator", "qfrc_gravcomp", "ximat", "qacc_warmstart", "geom_xpos", "geom_xmat"),
+    *("M", "mocap_pos", "mocap_quat"),
 )
 _MODEL_ARRAYS = (
     *("actuator_biasprm", "actuator_forcelimited", "actuator_gainprm", "body_inertia"),
@@ -36,6 +37,7 @@ _MODEL_ARRAYS = (
         "eq_obj2id",
         "geom_aabb",
     ),
+    *("M_rowadr", "M_rownnz", "M_colind"),
 )
 
 PHYSICS = layout(
@@ -45,6 +47,9 @@ PHYSICS = layout(
     ("data", ADDRESS),  # the MjData itself
     ("nv", "i8"),
     ("nq", "i8"),
+    ("nC", "i8"),  # the entries of M
+    ("added_M", ADDRESS),  # what kernels add to those in this step
+    ("has_added_inertia", "?"),
     ("is_elliptic", "?"),  # whether friction cones are
     ("is_sparse", "?"),  # whether the constraints' Jacobian is
     *((name, ADDRESS) for name in ("gravity", *_DATA_ARRAYS, *_MODEL_ARRAYS)),
@@ -54,7 +59,7 @@ PHYSICS = layout(
 def bind_physics(physics: Record, model: mujoco.MjModel, data: mujoco.MjData) -> None:
     """Points the record at these two."""
     physics["nq"], physics["nv"], physics["gravity"] = model.nq, model.nv, address(model.opt.gravity)
-    physics["data"] = data._address
+    physics["data"], physics["nC"] = data._address, model.nC
     physics["is_elliptic"] = model.opt.cone == mujoco.mjtCone.mjCONE_ELLIPTIC
     physics["is_sparse"] = mujoco.mj_isSparse(model)
     for owner, names in ((data, _DATA_ARRAYS), (model, _MODEL_ARRAYS)):

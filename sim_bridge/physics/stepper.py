@@ -41,6 +41,8 @@ class Stepper:
         self.trap = ErrorTrap()
         bind_physics(record["physics"], model, data)
         record["physics"]["step_ns"] = step_ns
+        self._added_inertia = np.zeros(model.nC)
+        record["physics"]["added_M"] = address(self._added_inertia)
         record["model"], record["data"], record["trap"] = model._address, data._address, self.trap.address
         for name, function in _FUNCTIONS.items():
             record[name] = function

@@ -14,12 +14,13 @@ from sim_bridge.physics.contacts import (
     part_faster,
     relative_velocity,
     set_gap,
+    slip_of,
 )
 from sim_bridge.physics.firmness import HARD_SOLIMP, HARD_SOLREF
 from sim_bridge.physics.native import ADDRESS, Record, address, doubles, ints, layout, record_at
 from sim_bridge.physics.parts import Part, StepKernel
 from sim_bridge.physics.sliding import BROKEN_LOOSE_M_S
-from sim_bridge.physics.vectors import dot, three, vector
+from sim_bridge.physics.vectors import dot, in_world, three, vector
 
 SURFACE = layout(
     ("body", "i8"),
@@ -71,12 +72,7 @@ def _direct_friction(physics: Record, contact: Record, one: Record, other: Recor
     leader = one if one.along <= other.along else other
     if leader.along == math.inf:
         return
-    local, first_row = three(leader.direction, 0), 3 * leader.body
-    direction = (
-        dot(vector(physics.xmat, first_row), local),
-        dot(vector(physics.xmat, first_row + 1), local),
-        dot(vector(physics.xmat, first_row + 2), local),
-    )
+    direction = in_world(physics.xmat, leader.body, three(leader.direction, 0))
     cosine, sine = dot(direction, three(contact.frame, 3)), dot(direction, three(contact.frame, 6))
     length = math.hypot(cosine, sine)
     if length < 1e-3:
@@ -85,6 +81,7 @@ def _direct_friction(physics: Record, contact: Record, one: Record, other: Recor
     for axis in range(3):
         first, second = contact.frame[3 + axis], contact.frame[6 + axis]
         contact.frame[3 + axis], contact.frame[6 + axis] = _turned(first, second, cosine, sine)
+    contact.surfacevel[0], contact.surfacevel[1] = _turned(contact.surfacevel[0], contact.surfacevel[1], cosine, sine)
     data = record_at(physics.data, DATA)
     row = contact.efc_address + 1
     start, width = row * physics.nv, physics.nv
@@ -106,8 +103,8 @@ def _decouple(physics: Record, contact: Record) -> None:
 
     MuJoCo's forces lie on an ellipse. This is the one whose force, for the present slip, is that corner of the box.
     """
-    sliding = relative_velocity(physics, contact)
-    speeds = abs(dot(sliding, three(contact.frame, 3))), abs(dot(sliding, three(contact.frame, 6)))
+    first, second = slip_of(contact, relative_velocity(physics, contact))
+    speeds = abs(first), abs(second)
     if max(speeds) < BROKEN_LOOSE_M_S:
         return
     power = contact.friction[0] * speeds[0] + contact.friction[1] * speeds[1]
@@ -132,10 +129,10 @@ def _let_slip(physics: Record, contact: Record, surface: Record) -> None:
             of_tree += roots[bodies[each.geom[0]]] == tree or roots[bodies[each.geom[1]]] == tree
             of_pair += each.geom[0] == contact.geom[0] and each.geom[1] == contact.geom[1]
     mass, gravity = doubles(physics.body_subtreemass)[tree] * of_pair / max(of_tree, 1), vector(physics.gravity, 0)
-    load, sliding = mass * math.sqrt(dot(gravity, gravity)), relative_velocity(physics, contact)
+    load, sliding = mass * math.sqrt(dot(gravity, gravity)), slip_of(contact, relative_velocity(physics, contact))
     for axis in range(2):
         if load > 0 and surface.slip[axis] * mass > physics.step_ns / 1e9:
-            viscous = abs(dot(sliding, three(contact.frame, 3 + 3 * axis))) / (surface.slip[axis] * load)
+            viscous = abs(sliding[axis]) / (surface.slip[axis] * load)
             contact.friction[axis] = min(contact.friction[axis], max(viscous, _LEAST_FRICTION))
 
 

@@ -1,5 +1,7 @@
 """3-vectors as tuples, read from MuJoCo's arrays by address."""
 
+import math
+
 import numpy as np
 
 from sim_bridge.common.jit import inline
@@ -37,6 +39,29 @@ def dot(a: Vector, b: Vector) -> float:
 def cross(a: Vector, b: Vector) -> Vector:
     """The vector product."""
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inline
+def scaled(a: Vector, scale: float) -> Vector:
+    """scale * a."""
+    return scale * a[0], scale * a[1], scale * a[2]
+
+
+@inline
+def length(a: Vector) -> float:
+    """The Euclidean norm."""
+    return math.sqrt(dot(a, a))
+
+
+@inline
+def in_world(rotations: int, row: int, v_B: Vector) -> Vector:
+    """Undoes `in_frame`."""
+    first = 3 * row
+    return (
+        dot(vector(rotations, first), v_B),
+        dot(vector(rotations, first + 1), v_B),
+        dot(vector(rotations, first + 2), v_B),
+    )
 
 
 @inline

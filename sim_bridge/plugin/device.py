@@ -4,8 +4,8 @@ Members that start with an underscore are the engine's side of a device, and no 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, ClassVar, Literal
+from dataclasses import astuple, replace
+from typing import Any, ClassVar
 
 import mujoco
 import numpy as np
@@ -14,9 +14,10 @@ from sim_bridge.common import array_cache, topics
 from sim_bridge.common.errors import PluginError
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.notes import Kind
-from sim_bridge.common.topics import Topic
+from sim_bridge.common.topics import Direction, Topic
 from sim_bridge.common.validation import Settings
 from sim_bridge.description.devices import DeviceTag
+from sim_bridge.description.surroundings import Surroundings
 from sim_bridge.formats.gazebo.plugins import GazeboPlugin
 from sim_bridge.formats.gazebo.sensors import GazeboSensor
 from sim_bridge.model.names import body_name, scoped
@@ -24,8 +25,9 @@ from sim_bridge.model.shapes import HIDDEN_GROUP
 from sim_bridge.physics import forces, schedule
 from sim_bridge.physics.native import Record
 from sim_bridge.physics.parts import Part, StepKernel
+from sim_bridge.physics.wind import WIND
 from sim_bridge.plugin.messages import Fields, StateOutlet, Template
-from sim_bridge.plugin.mount import Frame, Mount, OdometryFrames
+from sim_bridge.plugin.mount import Frame, Mount, OdometryFrames, RobotContext
 from sim_bridge.plugin.scene import Scene
 
 
@@ -62,6 +64,11 @@ class Device:
         return [plugin.tag(cls.kind, plugin.element)]
 
     @classmethod
+    def from_surroundings(cls, robot: RobotContext) -> Iterable[DeviceTag]:
+        """Those that the world gives a robot, as its water does. Only built-in kinds are asked, of every robot."""
+        return ()
+
+    @classmethod
     def commanded_joints(cls, settings: Any) -> Mapping[str, Sequence[str]]:
         """The command interfaces that it needs, by joint. The robot gains those that it lacks."""
         return {}
@@ -78,6 +85,7 @@ class Device:
         self._parts: list[Part] = []
         self._timers: list[tuple[Record, Callable[[], None]]] = []
         self._listeners: dict[str, Callable[[Any], None]] = {}
+        self._servers: dict[str, Callable[[Any], Fields]] = {}
         self._state_outlets: dict[str, StateOutlet] = {}
         self._failure: PluginError | None = None
         self._is_failure_told = False
@@ -110,7 +118,8 @@ class Device:
     ) -> Record:
         """Has the loop run it, in batches too, and returns its record.
 
-        A constant named `body` gets its link's id, and one named `key` (u8) the key of its noise.
+        A constant named `body` gets its link's id, one named `key` (u8) the key of its noise, and one named `wind` of
+        the type WIND the world's wind.
         `buffers` are further arrays of state, `tables` contiguous arrays of constants, and `joints` lists of
         `commanded_joints`, each by a TABLE field.
         """
@@ -122,6 +131,10 @@ class Device:
         for field, names in (joints or {}).items():
             part.refer(field, [self.robot.servos[name] for name in names])
         return self._add_part(part)
+
+    def allow_added_inertia(self, link: str | None = None) -> None:
+        """Before its kernel may call `add_inertia` on its own link, or on that one."""
+        self.robot.spec.body(body_name(self.robot.description.anchor(link or self.link)[0])).simple = False
 
     def add_held_wrench(self) -> Record:
         """A record whose `force` and `torque`, in the world's frame, act at the link's centre of mass in every step."""
@@ -148,6 +161,12 @@ class Device:
         if also and self.topic_name(also) != first:
             self._add_topic(f"further_{role}", also, message, None, "subscribe")
             self._listeners[f"further_{role}"] = callback
+
+    def serve(self, name: str, service: str, callback: Callable[[Any], Fields]) -> None:
+        """A service such as `std_srvs/srv/SetBool`. The callback gets each request, and gives the response's fields."""
+        role = f"service{len(self._servers) or ''}"
+        self._add_topic(role, name, service, None, "serve")
+        self._servers[role] = callback
 
     def publish_state(
         self,
@@ -211,6 +230,9 @@ class Device:
     def teleported(self) -> None:
         """Called when its robot was put somewhere, and did not move there."""
 
+    def arranged(self) -> None:
+        """Called after a spawn, a delete, a reset or a restore, when every robot is in its place."""
+
     def held_bodies(self) -> Sequence[int]:
         """Bodies of other robots or of the world that come along when its robot is put somewhere."""
         return ()
@@ -230,19 +252,25 @@ class Device:
     def _reseed(self, seed: int) -> None:
         self._key = self._stream(seed)
         for part in self._parts:
-            if "key" in part.record.dtype.names:
-                part.record["key"] = self._key
+            self._give_keys(part.record, seed)
+
+    def _give_keys(self, record: Record, seed: int) -> None:
+        """All devices share the wind's."""
+        if "key" in record.dtype.names:
+            record["key"] = self._stream(seed)
+        if _has_wind(record):
+            record["wind"]["key"] = int(array_cache.make_key(seed, "wind")[:16], 16)
 
     def _add_part(self, part: Part) -> Record:
         if shared := part.state().keys() & {name for each in self._parts for name in each.state()}:
             raise ValueError(f"two of its kernels have the state '{shared.pop()}'")
         self._parts.append(part)
+        if _has_wind(part.record):
+            _describe_wind(part.record["wind"], self.robot.surroundings)
         self._reseed(self.robot.seed)
         return part.record
 
-    def _add_topic(
-        self, role: str, name: str, message: str, rate_hz: float | None, direction: Literal["publish", "subscribe"]
-    ) -> str:
+    def _add_topic(self, role: str, name: str, message: str, rate_hz: float | None, direction: Direction) -> str:
         for each in filter(None, (name, self.tag.further_topics.get(name))):
             self._offer(role, Topic(self.topic_name(each), message, direction, str(self), self.tag.place, rate_hz))
         return self.topics[role].name
@@ -305,6 +333,17 @@ class Device:
             part.is_off[...] = 1
         self._failure = self._failure or self._blame(f"is switched off until a reset: {cause}")
         return self._failure
+
+
+def _has_wind(record: Record) -> bool:
+    return "wind" in record.dtype.names and record.dtype["wind"] == WIND
+
+
+def _describe_wind(wind: Record, around: Surroundings) -> None:
+    wind["velocity"] = around.wind
+    if gusts := around.gusts:
+        wind["is_gusty"], wind["rise_s"] = True, (gusts.rise_s, gusts.vertical_rise_s)
+        wind["swings"] = [astuple(each) for each in (gusts.speed, gusts.direction_deg, gusts.vertical)]
 
 
 def add_wrench_sensors(spec: mujoco.MjSpec, site: str) -> None:

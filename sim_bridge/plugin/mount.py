@@ -1,17 +1,19 @@
 """Where a device is: its robot, its tag, and the frames that it adds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import mujoco
 
 from sim_bridge.common import topics
+from sim_bridge.common.errors import suggest
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.settings import Renderer, RobotSettings
 from sim_bridge.description.devices import DeviceTag
 from sim_bridge.description.robot import Description
+from sim_bridge.description.surroundings import Scoped, Surroundings
 from sim_bridge.model.names import body_name, scoped
 from sim_bridge.physics.parts import Part
 
@@ -37,6 +39,9 @@ class RobotContext:
     """Whether it is one of the world's own models, whose Gazebo topics and frames stay out of its namespace."""
     as_gazebo: bool = False
     """The run's setting."""
+    surroundings: Surroundings = field(default_factory=Surroundings)
+    X_WR: Pose = field(default_factory=Pose)
+    """Where its settings, or else its file, start the root link."""
 
     @property
     def tf_namespace(self) -> str:
@@ -67,6 +72,19 @@ class RobotContext:
             return topics.join(self.tf_namespace, plain[1:])
         is_inside = self.description.has_gazebo_names and plain.startswith(f"/{namespace}/")
         return plain if is_inside else topics.join(namespace, name)
+
+    def links_of(self, target: Scoped) -> list[str]:
+        """Those of its links that a world's plugin names. Raises SimBridgeError for a part that it lacks."""
+        model, _, part = target.name.partition("::")
+        links = self.description.links if model == self.name else ()
+        found = [name for name in links if not part or f"{name}::".startswith(f"{part}::")]
+        if links and not found:
+            raise target.place.error(f"model '{model}' has no link or nested model '{part}'. {suggest(part, links)}")
+        return found
+
+    def is_still(self, link: str) -> bool:
+        """Whether nothing can move it."""
+        return bool(self.spec.body(body_name(self.description.anchor(link)[0])).mocap)
 
     @staticmethod
     def body_name(link: str) -> str:

@@ -17,6 +17,9 @@ from sim_bridge.plugin.messages import Fields, Template
 from sim_bridge.plugin.mount import Frame, Mount
 from sim_bridge.plugin.scene import Scene
 
+TRUTH = "truth"
+"""How the role of a topic of ideal readings starts."""
+
 
 class SensorSettings(Settings):
     """Tags that every sensor takes."""
@@ -53,12 +56,12 @@ class Measurement:
     def __init__(self, sensor: "Sensor", sample: Sample) -> None:
         self._sensor = sensor
         self.sample = sample
-        self._reading: Any = None
+        self._readings: dict[bool, Any] = {}
 
-    def reading(self) -> Any:
-        if self._reading is None:
-            self._reading = self._sensor.measure(self.sample, ideal=False)
-        return self._reading
+    def reading(self, *, ideal: bool = False) -> Any:
+        if ideal not in self._readings:
+            self._readings[ideal] = self._sensor.measure(self.sample, ideal=ideal)
+        return self._readings[ideal]
 
 
 class Sensor(Device, ABC):
@@ -147,6 +150,12 @@ class Sensor(Device, ABC):
         role = role or (f"main{len(self._sample_outlets) or ''}")
         self._sample_outlets[role] = content
         return self._add_topic(role, name, message, self.rate_hz, "publish")
+
+    def publish_with_truth(self, name: str, message: str, content: Callable[[Any], Fields]) -> str:
+        """As `publish`, and the ideal readings on `<name>/ground_truth`."""
+        full_name = self.publish(name, message, content)
+        self.publish(f"{full_name}/ground_truth", message, content, role=f"{TRUTH}{len(self._sample_outlets)}")
+        return full_name
 
     def keep_trail(self, duration_ns: float) -> Array:
         """A ring that holds its site's position and rotation, as 12 numbers, for each step of that long.

@@ -5,6 +5,7 @@ from typing import Any
 
 from geometry_msgs.msg import Point, Pose, PoseArray, PoseStamped
 from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import Range
 
 from sim_bridge.common.topics import Topic
 from sim_bridge.ros.encoders import message_class
@@ -19,7 +20,15 @@ def _pose_array(message: Any) -> list[PoseArray]:
     return [PoseArray(header=message.transforms[0].header, poses=[_pose(each) for each in message.transforms])]
 
 
+def _range(scan: Any) -> list[Range]:
+    """As ros_gz_bridge has it, no return is 1 m beyond the longest range."""
+    limits = {"min_range": scan.range_min, "max_range": scan.range_max}
+    nearest, width = min(*scan.ranges, scan.range_max + 1), scan.angle_max - scan.angle_min
+    return [Range(header=scan.header, radiation_type=Range.INFRARED, field_of_view=width, range=nearest, **limits)]
+
+
 _PUBLISHED: dict[str, Callable[[Any], list[Any]]] = {
+    "sensor_msgs/Range": _range,
     "geometry_msgs/Wrench": lambda message: [message.wrench],
     "geometry_msgs/PoseArray": _pose_array,
     "geometry_msgs/Pose": lambda message: [_pose(each) for each in message.transforms],

@@ -8,12 +8,10 @@ from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.notes import log, warn_throttled
 from sim_bridge.common.topics import role_of
 from sim_bridge.engine.containment import describe
-from sim_bridge.plugin import Device, Template
-from sim_bridge.ros.encoders import encoder, topic_class
+from sim_bridge.plugin import Device, Fields, Template
+from sim_bridge.ros.encoders import encoder, filled, topic_class
 from sim_bridge.ros.endpoints import Endpoints
-from sim_bridge.ros.standalone import ensure_optional
-
-_GAZEBO_PACKAGES = ("ros_gz_interfaces", "actuator_msgs")
+from sim_bridge.ros.standalone import OPTIONAL_PACKAGES, ensure_optional
 
 
 def survive(device: Device, error: Exception) -> None:
@@ -40,7 +38,7 @@ def refusing(device: Device) -> Iterator[None]:
 def drop_unavailable(device: Device) -> None:
     """A robot can run without Gazebo's own message types. Those of its topics that need one are left out."""
     for key, topic in list(device.topics.items()):
-        if (package := topic.type.partition("/")[0]) in _GAZEBO_PACKAGES:
+        if (package := topic.type.partition("/")[0]) in OPTIONAL_PACKAGES:
             try:
                 ensure_optional(package)
                 topic_class(topic)
@@ -50,7 +48,7 @@ def drop_unavailable(device: Device) -> None:
 
 
 def subscribe(device: Device, endpoints: Endpoints, after_each: Callable[[], None]) -> None:
-    """To all of its commands."""
+    """To all of its commands, and it offers its services."""
 
     def receiver(callback: Callable[[Any], None]) -> Callable[[Any], None]:
         def receive(message: Any) -> None:
@@ -62,9 +60,18 @@ def subscribe(device: Device, endpoints: Endpoints, after_each: Callable[[], Non
 
         return receive
 
+    def server(callback: Callable[[Any], Fields]) -> Callable[[Any, Any], Any]:
+        def answer(request: Any, response: Any) -> Any:
+            receiver(lambda _: filled(response, callback(request), device.scene.time_ns, ""))(request)
+            return response
+
+        return answer
+
     for key, topic in device.topics.items():
-        if callback := device._listeners.get(role_of(key)):
-            endpoints.subscribe_to(topic, receiver(callback))
+        if listener := device._listeners.get(role_of(key)):
+            endpoints.subscribe_to(topic, receiver(listener))
+        if callback := device._servers.get(role_of(key)):
+            endpoints.serve(topic, server(callback))
 
 
 class StateTopic:

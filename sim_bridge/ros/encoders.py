@@ -24,9 +24,9 @@ Encoder = Callable[[int, Any], Any]
 
 
 def message_class(name: str) -> Any:
-    """For `package/Type`."""
-    package, _, kind = name.replace("/msg/", "/").partition("/")
-    return getattr(importlib.import_module(f"{package}.msg"), kind)
+    """For `package/Type`, or `package/srv/Type`."""
+    package, *folder, kind = name.split("/")
+    return getattr(importlib.import_module(".".join([package, *(folder or ["msg"])])), kind)
 
 
 def topic_class(topic: Topic) -> Any:
@@ -50,7 +50,7 @@ def encoder(topic: Topic, content: object, frame: str, *, is_shared: bool = Fals
             return lambda _, fields: _BOOLS[bool(fields["data"])]
         return lambda time_ns, fields: _encode(kind, framed(fields), time_ns, frame)
     stencil = Stencil(
-        content.count, lambda time_ns, numbers: _filled(kind(), framed(content.fields(numbers)), time_ns, frame)
+        content.count, lambda time_ns, numbers: filled(kind(), framed(content.fields(numbers)), time_ns, frame)
     )
     lock = threading.Lock()
 
@@ -65,25 +65,25 @@ def _encode(kind: Any, fields: Fields, time_ns: int, frame: str) -> Any:
     data = fields.get("data")
     if isinstance(data, np.ndarray) and kind.get_fields_and_field_types().get("data") == "sequence<uint8>":
         others = {name: value for name, value in fields.items() if name != "data"}
-        return with_data(_filled(kind(), others, time_ns, frame), np.ascontiguousarray(data))
-    return _filled(kind(), fields, time_ns, frame)
+        return with_data(filled(kind(), others, time_ns, frame), np.ascontiguousarray(data))
+    return filled(kind(), fields, time_ns, frame)
 
 
-def _filled(message: Any, fields: Any, time_ns: int, frame: str) -> Any:
+def filled(message: Any, fields: Any, time_ns: int, frame: str) -> Any:
     types = message.get_fields_and_field_types()
     if types.get("header") == "std_msgs/Header":
         message.header = convert.header(time_ns, frame)
     for name, value in fields.items() if isinstance(fields, Mapping) else zip(types, fields, strict=True):
         present = getattr(message, name)
         if hasattr(present, "get_fields_and_field_types"):
-            _filled(present, value, time_ns, frame)
+            filled(present, value, time_ns, frame)
         elif isinstance(present, array.array):
             setattr(message, name, array.array(present.typecode, np.asarray(value, present.typecode).tobytes()))
         elif isinstance(present, np.ndarray):
             present[:] = np.ravel(value)
         elif isinstance(present, list) and (nested := _ITEM_TYPE.search(types[name])):
             item = message_class(nested[0])
-            setattr(message, name, [_filled(item(), each, time_ns, frame) for each in value])
+            setattr(message, name, [filled(item(), each, time_ns, frame) for each in value])
         else:
             setattr(message, name, type(present)(value))
     return message

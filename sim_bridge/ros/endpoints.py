@@ -54,12 +54,14 @@ class Endpoints:
         self._own_periodics: list[Periodic] = []
         self._publishers: list[Any] = []
         self._subscriptions: list[Any] = []
+        self._services: list[Any] = []
 
     def branch(self) -> "Endpoints":
         """Endpoints that are closed apart from these. Their periodic messages are listed here too."""
         branch = copy.copy(self)
         branch._publishers = []
         branch._subscriptions = []
+        branch._services = []
         branch._own_periodics = []
         return branch
 
@@ -100,6 +102,10 @@ class Endpoints:
         receive = callback if topic.own_type == topic.type else converting_callback(callback, topic)
         self.subscribe(topic.name, topic_class(topic), receive, qos=topic.qos)
 
+    def serve(self, service: Topic, answer: Callable[[Any, Any], Any]) -> None:
+        check_length(service)
+        self._services.append(self.node.create_service(topic_class(service), service.name, answer))
+
     def every(self, publisher: Any, rate_hz: float | None, emit: Callable[[int], None]) -> None:
         assert rate_hz
         self.periodics.append(Periodic(publisher, rate_hz, emit))
@@ -110,6 +116,8 @@ class Endpoints:
             self.node.destroy_publisher(self._publishers.pop())
         while self._subscriptions:
             self.node.destroy_subscription(self._subscriptions.pop())
+        while self._services:
+            self.node.destroy_service(self._services.pop())
         self.periodics[:] = [each for each in self.periodics if each not in self._own_periodics]
 
     def _check_type(self, name: str, kind: Any) -> None:

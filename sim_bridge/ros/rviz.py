@@ -82,8 +82,9 @@ def _sensor_display(sensor: Sensor, topic: Topic) -> dict[str, Any] | None:
         # Normalising by an image's own range would take in its infinite pixels, and turn all the others black.
         "Image": {"Normalize Range": False, "Min Value": 0, "Max Value": _NEARBY_M} if is_depth else {},
         "MarkerArray": {},
+        "Range": {},
     }
-    if kind not in looks or (is_depth and kind == "PointCloud2"):
+    if kind not in looks or topic.name.endswith("/ground_truth") or (is_depth and kind == "PointCloud2"):
         return None
     return _display(kind, "/".join(topic.name.split("/")[-2:]).lstrip("/"), Topic=_topic(topic.name), **looks[kind])
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from sim_bridge.common.topics import role_of
 from sim_bridge.plugin import Measurement, Sensor, Template
+from sim_bridge.plugin.sensor import TRUTH
 from sim_bridge.ros import bulk
 from sim_bridge.ros.device_topics import survive
 from sim_bridge.ros.encoders import encoder
@@ -90,7 +91,7 @@ def _sample_encoder(sensor: Sensor, key: str, frame: str) -> Callable[[Measureme
         return lambda measurement: encode(measurement.sample.time_ns, content.numbers(measurement))
 
     def encode_reading(measurement: Measurement) -> Any:
-        reading, time_ns = measurement.reading(), measurement.sample.time_ns
+        reading, time_ns = measurement.reading(ideal=key.startswith(TRUTH)), measurement.sample.time_ns
         stamp = getattr(reading, "stamp", time_ns / 1e9)
         return encode(time_ns if stamp == time_ns / 1e9 else round(stamp * 1e9), content(reading))
 

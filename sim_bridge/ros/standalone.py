@@ -14,7 +14,7 @@ from sim_bridge.common.progress import progress_bars
 from sim_bridge.ros import interface_build
 
 _PACKAGES = ("tf2_msgs", "sim_bridge_msgs")
-_OPTIONAL = ("ros_gz_interfaces",)
+OPTIONAL_PACKAGES = ("ros_gz_interfaces", "actuator_msgs", "marine_acoustic_msgs")
 _BUILT_FROM = "built_from.sha256"
 
 
@@ -53,7 +53,7 @@ def ensure_interfaces() -> None:
 def ensure_optional(name: str) -> None:
     """Builds a package that only some robots need, if it is one of ours to build and the wheels provide ROS."""
     rclpy = _package_folder("rclpy")
-    if name in _OPTIONAL and _needs_build(name) and rclpy and _is_from_wheel(rclpy):
+    if name in OPTIONAL_PACKAGES and _needs_build(name) and rclpy and _is_from_wheel(rclpy):
         with contextlib.suppress(OSError):  # whoever wants its types reports that they are missing
             _build([name])
 

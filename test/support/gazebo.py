@@ -57,4 +57,4 @@ def fields_on(robot, name):
         content, given = device._sample_outlets[role], (Measurement(device, device._newest_sample()),)
     if isinstance(content, Template):
         return content.fields(np.array(content.numbers(*given), float))
-    return content(*(each.reading() for each in given))
+    return content(*(each.reading(ideal=role.startswith("truth")) for each in given))

@@ -133,10 +133,12 @@ def _matrix(pose):
 
 
 def _world(world):
-    origin = world.geodetic
+    around = world.surroundings
+    origin = around.geodetic
     geodetic = origin and [origin.latitude_deg, origin.longitude_deg, origin.heading_deg, origin.elevation_m]
-    names = ("gravity", "magnetic_field", "wind", "timestep", "ambient", "background")
-    return {name: getattr(world, name) for name in names} | {"geodetic": geodetic}
+    names = ("gravity", "timestep", "ambient", "background")
+    facts = {"geodetic": geodetic, "magnetic_field": around.magnetic_field, "wind": around.wind}
+    return {name: getattr(world, name) for name in names} | facts
 
 
 def _link(link, name, X_WL):

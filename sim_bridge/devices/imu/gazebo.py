@@ -58,7 +58,7 @@ def _reference(sensor: GazeboSensor) -> dict[str, Any]:
     if sensor.plugin and not given.initial_orientation_as_reference:
         return {}
     if given.localization in _IN_EAST_NORTH_UP:
-        return {"reference_rpy": _IN_EAST_NORTH_UP[given.localization]}
+        return {"orientation_reference": "earth", "reference_rpy": _IN_EAST_NORTH_UP[given.localization]}
     custom = sensor.element.first(f"{frame}/custom_rpy")
     parent = custom.get("parent_frame") if custom else ""
     if given.localization != "CUSTOM" or parent not in ("", "world"):

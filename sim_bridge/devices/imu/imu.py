@@ -91,8 +91,9 @@ class ImuSettings(SensorSettings):
     """As for `acc`, in tesla."""
     mag_resolution: NonNegativePerAxis = _NONE
     """As for `acc`, in tesla."""
-    orientation_reference: Literal["world", "start", "none"] = "world"
-    """What `orientation` is measured from: the world, or the sensor as it starts. With `none`, messages have none."""
+    orientation_reference: Literal["world", "earth", "start", "none"] = "world"
+    """What `orientation` is measured from: the world, east and north by the world's heading, or the sensor as it
+    starts. With `none`, messages have none."""
     reference_rpy: Vector = _NONE
     """Turns that reference, in radians."""
     delay: Lag = 0.0
@@ -216,7 +217,10 @@ class Imu(Sensor):
             record["retention"][axis] = retention = math.exp(-1 / (self.rate_hz * times[axis]))
             record["random_walk"][axis] = drifts[axis] * math.sqrt(1 - retention**2)
         record["is_from_start"] = settings.orientation_reference == "start"
-        record["turn_wxyz"] = Pose.from_rpy(_NONE, settings.reference_rpy).inverse().wxyz
+        X_WR, origin = Pose.from_rpy(_NONE, settings.reference_rpy), self.robot.surroundings.geodetic
+        if origin and settings.orientation_reference == "earth":
+            X_WR = Pose.from_rpy(_NONE, (0, 0, -math.radians(origin.heading_deg))) @ X_WR
+        record["turn_wxyz"] = X_WR.inverse().wxyz
 
     def _per_channel(self, name: str) -> list[Any]:
         return [getattr(self.settings, f"{channel}_{name}") for channel in _CHANNELS]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 from sim_bridge.plugin import DeviceTag, GazeboSensor, Number, Positive, Settings
 
@@ -30,11 +31,8 @@ def read_sensor(sensor: GazeboSensor) -> Iterator[DeviceTag]:
     output = sensor.element.text_of("plugin/output_type", default="PointCloud2" if sensor.plugin else "")
     if sensor.plugin and not sensor.plugin.first("output_type") and "ray_sensor" not in sensor.plugin.get("filename"):
         output = "PointCloud2" if rows > 1 else "LaserScan"
-    if output.endswith("Range"):
-        sensor.not_simulated(" (sensor_msgs/Range)")
-        return
     _account(sensor, rays.tag)
-    profile = {
+    profile: dict[str, Any] = {
         "range_m": (
             sensor.value(f"{rays.tag}/range/min", default="0"),
             sensor.value(f"{rays.tag}/range/max", default=_FALLBACK_RANGE_M),
@@ -49,7 +47,22 @@ def read_sensor(sensor: GazeboSensor) -> Iterator[DeviceTag]:
     shared = {"profile": profile, "noise": noise.stddev, "bias": noise.mean, "motion_distortion": False}
     names = sensor.topic_names("~/out", "scan")
     topic = sensor.named(names)
-    if sensor.plugin:
+    if output.endswith("Range"):
+        near, far = profile["range_m"]
+        angles = [sorted((each.min_angle, each.max_angle)) for each in sweeps]
+        yield sensor.tag(
+            "range",
+            topic=topic,
+            min_range=near,
+            max_range=far,
+            field_of_view=min(max(last - first for first, last in angles), math.tau),
+            radiation=sensor.plugin_value("radiation_type") or "infrared",
+            azimuths=(*angles[0], columns),
+            elevations=(*angles[1], rows),
+            noise=noise.stddev,
+            bias=noise.mean,
+        )
+    elif sensor.plugin:
         yield sensor.tag("lidar", topic=topic, sensor_dimension_num=2 if "LaserScan" in output else 3, **shared)
     else:
         yield sensor.tag("lidar", topic=topic, sensor_dimension_num=2, **shared)

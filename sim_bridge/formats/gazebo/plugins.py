@@ -77,10 +77,12 @@ class GazeboPlugin:
         """The text at the first path that exists. An error in the setting that it becomes points at its line."""
         return located_text(self.element, *paths, default=default)
 
-    def values(self, *, repeated: Collection[str] = (), renamed: Mapping[str, str] | None = None) -> dict[str, Any]:
+    def values(
+        self, *, repeated: Collection[str] = (), renamed: Mapping[str, str] | None = None, without: Collection[str] = ()
+    ) -> dict[str, Any]:
         """Its tags' texts, for `tag`. Of several with one name Gazebo reads the first, unless that is `repeated`."""
         found: dict[str, list[str]] = {}
-        for child in self.element.all():
+        for child in (each for each in self.element.all() if each.tag not in without):
             if child.tag == "link":  # `tag` has a keyword of that name
                 self.notes.add("warning", child.place, f"<link> is not a tag of '{self.name}', and is ignored.")
             elif child.tag != "ros" and (child.text or child.first("*")):
@@ -104,6 +106,22 @@ class GazeboPlugin:
             cause = "mimics another joint." if is_mimic else f"is not a moving joint. {suggest(name, usable)}"
             self.notes.add("not_simulated", place, f"Gazebo plugin '{self.name}' cannot drive it: '{name}' {cause}")
         return list(dict.fromkeys(found))
+
+    def link(self, tag: str) -> str:
+        """The link that this tag names. Raises SimBridgeError unless there is one."""
+        return self._named(tag, "link", self.links)
+
+    def joint(self, tag: str) -> Joint:
+        """As `link`, for a joint that turns or slides."""
+        return self.joints[self._named(tag, "moving joint", [x for x, joint in self.joints.items() if joint.is_scalar])]
+
+    def _named(self, tag: str, what: str, choices: Collection[str]) -> str:
+        """The name may start with its model's, as Gazebo Classic's do."""
+        given = self.element.child(tag)
+        for name in (given.text, given.text.partition("::")[2]):
+            if self.element.scope + name in choices:
+                return self.element.scope + name
+        raise given.place.error(f"{tag} is '{given.text}', which is not a {what}. {suggest(given.text, choices)}")
 
     def own(self, default: str) -> str:
         """A default topic or frame. For a nested model's plugin, `{model}` becomes that model's name."""

@@ -9,7 +9,7 @@ from sim_bridge.common.errors import suggest
 from sim_bridge.common.notes import Notes
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.gazebo.plugins import plain_name
-from sim_bridge.formats.sdf.known import INSIDE_A_STATE, JUDGED_BY_DEVICES, KNOWN, WORLD_SYSTEMS, Contents
+from sim_bridge.formats.sdf.known import INSIDE_A_STATE, JUDGED_BY_DEVICES, KNOWN, WORLD_FORCES, WORLD_SYSTEMS, Contents
 from sim_bridge.formats.sdf.surfaces import SurfaceValues
 
 _AT_REST = 0.01
@@ -92,7 +92,7 @@ class Audit:
                     self._report(found, f"<{found.tag}> in <{found.parent.tag}>", "is not simulated.")
 
     def _world_plugin(self, plugin: Element) -> None:
-        if plain_name(plugin.get("filename")) not in WORLD_SYSTEMS:
+        if plain_name(plugin.get("filename")) not in (*WORLD_SYSTEMS, *WORLD_FORCES):
             what = f"the world's plugin '{plugin.get('name')}' ({plugin.get('filename')})"
             self._report(plugin, what, "is not simulated.")
 

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from pydantic import create_model
 
 from sim_bridge.common.frames import Array
 from sim_bridge.common.validation import NonNegative, Number, Positive, Settings
 from sim_bridge.description.geometry import Box, Capsule, Cone, Cylinder, Ellipsoid, Mesh, Sphere
-from sim_bridge.description.links import Inertial, Shape
+from sim_bridge.description.links import AddedMass, Inertial, Shape
 from sim_bridge.formats.elements import Element
+from sim_bridge.formats.sdf.known import ADDED_MASS_TAGS
 from sim_bridge.formats.sdf.values import flag, read_pose
 from sim_bridge.meshes import MeshFile
 
@@ -31,6 +34,10 @@ class _Inertia(Settings):
     izz: Number = 1
 
 
+_ENTRIES: dict[str, Any] = {tag: (NonNegative if tag[0] == tag[1] else Number, 0.0) for tag in ADDED_MASS_TAGS}
+_AddedMass = create_model("_AddedMass", __base__=Settings, **_ENTRIES)
+
+
 def read_inertial(link: Element, collisions: Sequence[tuple[Element, Shape]]) -> Inertial:
     element = link.first("inertial")
     if element is None:
@@ -42,6 +49,15 @@ def read_inertial(link: Element, collisions: Sequence[tuple[Element, Shape]]) ->
     i = tensor.leaves(_Inertia) if (tensor := element.first("inertia")) else _Inertia()
     inertia_I = np.array([[i.ixx, i.ixy, i.ixz], [i.ixy, i.iyy, i.iyz], [i.ixz, i.iyz, i.izz]], dtype=float)
     return Inertial(1.0 if mass is None else mass, X_LI.position, X_LI.rotation @ inertia_I @ X_LI.rotation.T)
+
+
+def read_added_mass(link: Element) -> AddedMass | None:
+    element = link.first("inertial/fluid_added_mass")
+    if element is None:
+        return None
+    upper = np.zeros((6, 6))
+    upper[np.triu_indices(6)] = list(dict(element.leaves(_AddedMass)).values())
+    return AddedMass(element.place, upper + np.triu(upper, 1).T) if upper.any() else None
 
 
 def _automatic(element: Element, mass: float | None, collisions: Sequence[tuple[Element, Shape]]) -> Inertial:

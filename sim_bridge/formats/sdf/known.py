@@ -1,6 +1,7 @@
 """Every element of SDFormat, and of a URDF's `<gazebo>`, and what becomes of it."""
 
 from dataclasses import dataclass, field
+from itertools import combinations_with_replacement
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Contents:
     attributes: str = ""
 
 
+ADDED_MASS_TAGS = tuple(first + second for first, second in combinations_with_replacement("xyzpqr", 2))
+"""The upper triangle of its matrix, row by row."""
 JUDGED_BY_DEVICES = ("sensor", "plugin", "isaac", "ros2_control", "params")
 """Whoever reads one of these reports what it leaves out."""
 
@@ -27,7 +30,6 @@ def _always(names: str) -> dict[str, str]:
 _LINK_EXTRAS = {
     "velocity_decay/linear": "0",
     "velocity_decay/angular": "0",
-    "enable_wind": "false",
     **_always("projector audio_sink audio_source battery particle_emitter"),
 }
 _SHAPE_EXTRAS = {"laser_retro": "0"}
@@ -46,16 +48,16 @@ _LINK_STATE = Contents(
 )
 
 KNOWN = {
-    "sdf": Contents("world model light include", unsimulated=_always("actor"), attributes="version"),
+    "sdf": Contents("world model actor light include", attributes="version"),
     "world": Contents(
         "include model light frame joint population state physics scene gravity magnetic_field wind "
-        "spherical_coordinates plugin",
+        "spherical_coordinates plugin actor",
         "gui audio",
         {
             "atmosphere/temperature": "288.15",
             "atmosphere/pressure": "101325",
             "atmosphere/temperature_gradient": "-0.0065",
-            **_always("actor road"),
+            **_always("road"),
         },
         "name",
     ),
@@ -91,20 +93,27 @@ KNOWN = {
     **dict.fromkeys(("state/light", "light_state"), Contents("pose", "frame", attributes="name")),
     "include": Contents("uri name static pose placement_frame plugin params model_state", attributes="merge"),
     "model": Contents(
-        "link joint frame model include pose static self_collide plugin isaac ros2_control robot model_state",
+        "link joint frame model include pose static self_collide enable_wind plugin isaac ros2_control robot "
+        "model_state",
         "allow_auto_disable",
-        {"enable_wind": "false", **_always("gripper")},
+        _always("gripper"),
         "name canonical_link placement_frame",
     ),
+    "actor": Contents("pose skin script link joint plugin", "static frame", _always("animation"), "name"),
+    "skin": Contents("filename scale"),
+    "actor/script": Contents("loop delay_start auto_start trajectory"),
+    "trajectory": Contents("waypoint", attributes="id type tension"),
+    "waypoint": Contents("time pose"),
     "frame": Contents("pose", attributes="name attached_to"),
     "pose": Contents(attributes="relative_to degrees rotation_format frame"),
     "link": Contents(
-        "pose inertial collision visual sensor light plugin gravity self_collide kinematic",
+        "pose inertial collision visual sensor light plugin gravity self_collide kinematic enable_wind",
         "must_be_base_link frame",
         _LINK_EXTRAS,
         "name",
     ),
-    "inertial": Contents("mass density pose inertia", "auto_inertia_params frame", _always("fluid_added_mass"), "auto"),
+    "inertial": Contents("mass density pose inertia fluid_added_mass", "auto_inertia_params frame", attributes="auto"),
+    "fluid_added_mass": Contents(" ".join(ADDED_MASS_TAGS)),
     "inertia": Contents("ixx ixy ixz iyy iyz izz"),
     "collision": Contents(
         "pose geometry surface density", "max_contacts auto_inertia_params frame", _SHAPE_EXTRAS, "name"
@@ -169,14 +178,14 @@ KNOWN = {
     "spot": Contents("outer_angle", "inner_angle falloff"),
     # Inside a URDF: a <gazebo> with no reference, and one that refers to a link or to a joint.
     "gazebo": Contents(
-        "plugin sensor joint frame static pose self_collide selfCollide",
+        "plugin sensor joint frame static pose self_collide selfCollide enable_wind",
         "allow_auto_disable",
-        {"enable_wind": "false", **_always("link model include gripper")},
+        _always("link model include gripper"),
         "reference",
     ),
     "gazebo link": Contents(
         "plugin sensor light collision visual material mu mu1 mu2 fdir1 gravity turnGravityOff selfCollide "
-        "self_collide kinematic static",
+        "self_collide kinematic static enable_wind",
         "kp kd maxVel minDepth maxContacts max_contacts canonicalBody must_be_base_link",
         {"dampingFactor": "0", "laserRetro": "0", "slip1": "0", "slip2": "0", **_LINK_EXTRAS, "inertial": ""},
         "reference",
@@ -214,7 +223,10 @@ WORLD_SYSTEMS = (
     "navsat",
     "logicalcamera",
     "dvl",
+    "dopplervelocitylog",
     "init",
     "factory",
 )
 """World plugins that only switch on a part of Gazebo, by the `plain_name` of their file."""
+WORLD_FORCES = ("buoyancy", "windeffects", "windplugin", "applylinkwrench")
+"""Those that surroundings.py reads."""

@@ -8,7 +8,7 @@ from sim_bridge.common.validation import Settings
 from sim_bridge.description.links import Link, Material, Shape, Surface
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.sdf.frames import Scope
-from sim_bridge.formats.sdf.inertia import read_inertial
+from sim_bridge.formats.sdf.inertia import read_added_mass, read_inertial
 from sim_bridge.formats.sdf.lights import read_lights
 from sim_bridge.formats.sdf.materials import MaterialReader
 from sim_bridge.formats.sdf.shapes import read_form
@@ -21,6 +21,7 @@ class _Flags(Settings):
     gravity: bool = True
     self_collide: bool = False
     kinematic: bool = False
+    enable_wind: bool = False
 
 
 class LinkReader:
@@ -29,7 +30,7 @@ class LinkReader:
         self.notes = notes
         self._materials = MaterialReader(packages, notes)
 
-    def read(self, element: Element, scope: Scope, *, is_static: bool, self_collides: bool) -> Link:
+    def read(self, element: Element, scope: Scope, *, is_static: bool, self_collides: bool, is_windy: bool) -> Link:
         """The flags are its model's. A static link's inertia is not even read."""
         name = element.require("name")
         X_SL, flags = scope.frame(name, element), element.leaves(_Flags, self_collide=self_collides)
@@ -48,6 +49,8 @@ class LinkReader:
             self_collides=flags.self_collide,
             is_kinematic=flags.kinematic,
             lights=read_lights(element.all("light"), scope, X_SL),
+            added_mass=None if is_static else read_added_mass(element),
+            feels_gusts=flags.enable_wind or is_windy,
             shows_collisions=None in visuals and not element.first("visual/geometry/empty"),
         )
 

@@ -58,9 +58,9 @@ def _gather(parts: Parts, scope: Scope, reader: LinkReader, prefix: str, X_MS: P
         reader.notes.add("not_simulated", model.place, text)
     is_static = flag(model, "static") or is_static
     scope.drop_unknown_frames(reader.notes)
-    self_collides = flag(model, "self_collide")
+    inherited = {"self_collides": flag(model, "self_collide"), "is_windy": flag(model, "enable_wind")}
     for element in model.all("link"):
-        link = reader.read(element, scope, is_static=is_static, self_collides=self_collides)
+        link = reader.read(element, scope, is_static=is_static, **inherited)
         X_SL = scope.frame(element.get("name"), element)
         parts.add(link, X_MS @ X_SL, is_static=is_static or element.get("name") == WORLD)
         parts.sensors += [MountedSensor(each, link.name, scope.pose_in(X_SL, each)) for each in element.all("sensor")]

@@ -19,6 +19,7 @@ _PLACEHOLDER = "__default__"
 class _Flags(Settings):
     static: bool = False
     self_collide: bool = False
+    enable_wind: bool = False
     shadows: bool = False
     merge: bool = False
     auto: bool = False

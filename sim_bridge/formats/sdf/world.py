@@ -1,18 +1,16 @@
 """A `<world>`: its models, its lights and its surroundings."""
 
 from dataclasses import replace
-from typing import Annotated
 
 from lxml import etree
-from pydantic import Field
 
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.packages import Packages
-from sim_bridge.common.validation import Number, Positive, Settings, Vector
+from sim_bridge.common.validation import Positive, Settings, Vector
 from sim_bridge.description.links import as_rgba
 from sim_bridge.description.robot import Description
-from sim_bridge.description.world import Geodetic, StaticModel, WorldDescription
+from sim_bridge.description.world import StaticModel, WorldDescription
 from sim_bridge.formats.device_tags import Catalog
 from sim_bridge.formats.draft import by_name, complete
 from sim_bridge.formats.elements import Element
@@ -25,29 +23,21 @@ from sim_bridge.formats.sdf.model import draft_of
 from sim_bridge.formats.sdf.parts import gather
 from sim_bridge.formats.sdf.population import populate
 from sim_bridge.formats.sdf.posters import bound_posters
+from sim_bridge.formats.sdf.surroundings import read_surroundings
 from sim_bridge.formats.sdf.values import IDENTITY, Colour, flag, write_pose
 from sim_bridge.formats.sdf.versions import NEWEST_NAME
 from sim_bridge.formats.sdf.world_joints import move_into_models
 from sim_bridge.formats.source import Request
 
 
-class _Surroundings(Settings):
+class _Scene(Settings):
     gravity: Vector = (0, 0, -9.8)
-    magnetic_field: Vector = (5.5645e-6, 22.8758e-6, -42.3884e-6)
-    linear_velocity: Vector = (0, 0, 0)
     ambient: Colour = (0.4, 0.4, 0.4)
     background: Colour = (0.7, 0.7, 0.7)
 
 
 class _Physics(Settings):
     max_step_size: Positive = 0.001
-
-
-class _Coordinates(Settings):
-    latitude_deg: Annotated[float, Field(ge=-90, le=90)] = 0
-    longitude_deg: Number = 0
-    elevation: Number = 0
-    heading_deg: Number = 0
 
 
 def read_world(
@@ -72,8 +62,7 @@ def read_world(
         scenery = [bound_posters(each, notes) for each in scenery]
 
     looks = {key: f"scene/{key}" for key in ("ambient", "background")}
-    paths = {"gravity": "gravity", "magnetic_field": "magnetic_field", "linear_velocity": "wind/linear_velocity"}
-    around = world.pick(_Surroundings, **paths, **looks)
+    around = world.pick(_Scene, gravity="gravity", **looks)
     return WorldDescription(
         name=world.get("name") or "default",
         place=world.place,
@@ -81,9 +70,7 @@ def read_world(
         models=tuple(models),
         gravity=around.gravity,
         timestep=_timestep(world),
-        magnetic_field=around.magnetic_field,
-        geodetic=_geodetic(world),
-        wind=around.linear_velocity,
+        surroundings=read_surroundings(world, X_WM, notes),
         lights=lights,
         ambient=as_rgba(around.ambient)[:3],
         background=as_rgba(around.background)[:3],
@@ -135,10 +122,3 @@ def _timestep(world: Element) -> float:
     """That of the profile that is marked as the default, or else of the first."""
     profiles = sorted(world.all("physics"), key=lambda each: not flag(each, "default"))
     return (profiles[0].leaves(_Physics) if profiles else _Physics()).max_step_size
-
-
-def _geodetic(world: Element) -> Geodetic | None:
-    if not (element := world.first("spherical_coordinates")):
-        return None
-    origin = element.leaves(_Coordinates)
-    return Geodetic(origin.latitude_deg, origin.longitude_deg, origin.elevation, origin.heading_deg)

@@ -16,6 +16,7 @@ class _Flags(Settings):
     turnGravityOff: bool = False
     self_collide: bool | None = None
     kinematic: bool = False
+    enable_wind: bool = False
     keeps_joint: bool = False
 
 
@@ -26,6 +27,7 @@ def _flags(gazebo: Element) -> _Flags:
         turnGravityOff="turnGravityOff",
         self_collide="selfCollide self_collide",
         kinematic="kinematic",
+        enable_wind="enable_wind",
         keeps_joint="preserveFixedJoint disableFixedJointLumping",
     )
 
@@ -49,12 +51,15 @@ def apply_flags(robot: Element, links: dict[str, Link], lumps: dict[str, str]) -
     said = sorted((each.self_collide, lump) for lump, each in of_links if each.self_collide is not None)
     colliding = {lump: value for value, lump in said}
     by_default = any(each.self_collide for name, each in flags if not name)
+    windy = {lump for lump, each in of_links if each.enable_wind}
+    is_all_windy = any(each.enable_wind for name, each in flags if not name)
     for name, lump in lumps.items():
         links[name] = replace(
             links[name],
             has_gravity=lump not in weightless,
             is_kinematic=lump in kinematic,
             self_collides=colliding.get(lump, by_default),
+            feels_gusts=is_all_windy or lump in windy,
         )
 
 

@@ -26,7 +26,7 @@ from support.sdf import (
 )
 
 from sim_bridge.description import geometry
-from sim_bridge.description.world import Geodetic
+from sim_bridge.description.surroundings import Geodetic
 
 TURNED = pose(f"1 2 3 0 0 {QUARTER}")
 PAIR = (link("a"), link("b", TURNED))
@@ -224,8 +224,9 @@ def test_a_light_is_posed_and_one_that_is_off_is_none(tmp_path):
 
 def test_an_empty_world_has_sdformats_defaults(tmp_path):
     world, _ = read_world(write_world(tmp_path))
-    assert (world.gravity, world.timestep, world.wind, world.geodetic) == ((0, 0, -9.8), 0.001, (0, 0, 0), None)
-    assert (world.magnetic_field, world.ambient) == ((5.5645e-6, 22.8758e-6, -42.3884e-6), (0.4, 0.4, 0.4))
+    around = world.surroundings
+    assert (world.gravity, world.timestep, around.wind, around.geodetic) == ((0, 0, -9.8), 0.001, (0, 0, 0), None)
+    assert (around.magnetic_field, world.ambient) == ((5.5645e-6, 22.8758e-6, -42.3884e-6), (0.4, 0.4, 0.4))
 
 
 def test_a_worlds_fields(tmp_path):
@@ -238,11 +239,12 @@ def test_a_worlds_fields(tmp_path):
         element("spherical_coordinates", place, "<elevation>80</elevation>"),
     )
     world, notes = read_world(write_world(tmp_path, *parts, version="1.5"))
-    assert (world.gravity, world.timestep, world.magnetic_field, world.wind) == (
+    around = world.surroundings
+    assert (world.gravity, world.timestep, around.magnetic_field, around.wind) == (
         (0, 1, -3),
         0.004,
         (1, 2, 3),
         (4, 5, 6),
     )
     assert (world.ambient, world.background) == ((0.1, 0.2, 0.3), (0, 0, 1))
-    assert (world.geodetic, notes) == (Geodetic(-22, 43, 80, 5), [])
+    assert (around.geodetic, notes) == (Geodetic(-22, 43, 80, 5), [])

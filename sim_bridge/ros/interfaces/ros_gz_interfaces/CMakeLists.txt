@@ -7,7 +7,7 @@ find_package(geometry_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
-  msg/Contact.msg msg/Contacts.msg msg/Entity.msg msg/JointWrench.msg
+  msg/Altimeter.msg msg/Contact.msg msg/Contacts.msg msg/Entity.msg msg/JointWrench.msg
   DEPENDENCIES geometry_msgs std_msgs)
 
 ament_export_dependencies(rosidl_default_runtime)

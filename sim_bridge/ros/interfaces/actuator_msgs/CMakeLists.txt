@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.20)
+project(actuator_msgs)
+
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(std_msgs REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/Actuators.msg
+  DEPENDENCIES std_msgs)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

@@ -1,0 +1,23 @@
+uint8 DVL_MODE_BOTTOM=1
+uint8 DVL_MODE_WATER=2
+uint8 DVL_TYPE_PISTON=0
+uint8 DVL_TYPE_PHASED_ARRAY=1
+
+std_msgs/Header header
+uint8 velocity_mode
+uint8 dvl_type
+geometry_msgs/Vector3 velocity
+float64[9] velocity_covar
+float64 altitude
+float64 course_gnd
+float64 speed_gnd
+uint8 num_good_beams
+float32 sound_speed
+bool beam_ranges_valid
+bool beam_velocities_valid
+geometry_msgs/Vector3[4] beam_unit_vec
+float64[4] range
+float32[4] range_covar
+float32[4] beam_quality
+float32[4] beam_velocity
+float32[4] beam_velocity_covar

@@ -1,0 +1,4 @@
+std_msgs/Header header
+float64 vertical_position
+float64 vertical_velocity
+float64 vertical_reference
