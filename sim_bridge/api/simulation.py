@@ -15,7 +15,7 @@ from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
 from sim_bridge.common.settings import RobotSettings, RunSettings, read_config
 from sim_bridge.common.validation import Raw
-from sim_bridge.engine import snapshot
+from sim_bridge.engine import pictures, snapshot
 from sim_bridge.engine.core import Engine
 from sim_bridge.formats.source import Request
 
@@ -170,6 +170,16 @@ class Simulation:
     def restore(self, path: FilePath) -> None:
         """Goes on from a snapshot of the same world, with exactly its robots. Handles of those that stay are valid."""
         snapshot.restore(self._engine, Path(path))
+
+    def render(
+        self, *, eye: ArrayLike | None = None, target: ArrayLike | None = None, size: Sequence[int] = (640, 480)
+    ) -> np.ndarray:
+        """A picture of this moment: uint8 (height, width, 3) RGB, for a `size` of width and height.
+
+        With no target it looks at the robots, and with no eye, from where they fill it and nothing hides them.
+        """
+        shot = Raw.at(Place("render"), {"eye": eye, "target": target, "size": size}).check(pictures.Shot)
+        return pictures.render(self._engine, shot)
 
     @property
     def _engine(self) -> Engine:
