@@ -45,7 +45,12 @@ def frame(model: mujoco.MjModel, data: mujoco.MjData, roots: Sequence[int]) -> t
 
 
 def aim(
-    model: mujoco.MjModel, data: mujoco.MjData, target: Array, radius: float, own: Array, probes: Array | None = None
+    model: mujoco.MjModel,
+    data: mujoco.MjData,
+    target: Array,
+    radius: float,
+    own: np.ndarray,
+    probes: Array | None = None,
 ) -> tuple[Array, Array]:
     """Of the usual places around a sphere, the first from which only the geoms in the mask `own` hide any probe."""
     points = target[np.newaxis] if probes is None else probes
@@ -63,7 +68,7 @@ def aim(
     return best, target
 
 
-def _is_hidden(model: mujoco.MjModel, data: mujoco.MjData, eye: Array, point: Array, own: Array) -> bool:
+def _is_hidden(model: mujoco.MjModel, data: mujoco.MjData, eye: Array, point: Array, own: np.ndarray) -> bool:
     geom = np.zeros(1, np.int32)
     share = mujoco.mj_ray(model, data, eye, point - eye, _SHOWN_GROUPS, True, -1, geom)
     return bool(0 <= share < 0.99 and not own[geom[0]])
