@@ -1,8 +1,9 @@
 """One problem's track in each of three engines."""
 
 import copy
+import json
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import mujoco
@@ -54,10 +55,23 @@ def in_plain_mujoco(problem: Problem, step_s: float, folder: Path) -> np.ndarray
 
 
 def in_gazebo(prefix: Path, problem: Problem, step_s: float, folder: Path) -> np.ndarray:
+    world, steps = _world(problem, step_s, folder), round(problem.seconds / step_s)
+    return gazebo_track(prefix, world, steps, problem.watched, folder, kick=np.divide(problem.kick, step_s).tolist())
+
+
+def gazebo_track(
+    prefix: Path,
+    world: Path,
+    steps: int,
+    links: Sequence[str],
+    folder: Path,
+    *,
+    kick: Sequence[float] = (0, 0, 0),
+    messages: Sequence[Sequence[object]] = (),
+) -> np.ndarray:
     """In Harmonic with its default engine, from the conda environment at `prefix`, with no network."""
-    track, steps = folder / "track.npy", round(problem.seconds / step_s)
-    script = ("python", Path(__file__).with_name("in_gazebo.py"), _world(problem, step_s, folder), track, steps)
-    arguments = (*script, *np.divide(problem.kick, step_s), *problem.watched)
-    command = ("unshare", "-rn", "bash", "-c", _OFFLINE, "-", "bash", "-c", ACTIVATE, "-", *arguments)
+    track, plan = folder / "track.npy", json.dumps({"steps": steps, "links": links, "kick": kick, "messages": messages})
+    script = ("python", Path(__file__).with_name("in_gazebo.py"), world, track, plan)
+    command = ("unshare", "-rn", "bash", "-c", _OFFLINE, "-", "bash", "-c", ACTIVATE, "-", *script)
     subprocess.run(list(map(str, command)), env=environment(prefix) | LOCAL | {"HOME": str(folder)}, check=True)
     return np.asarray(np.load(track))

@@ -145,9 +145,9 @@ def test_force_torque_is_on_its_joints_child_and_contact_on_its_link(tmp_path):
 
 def test_topics_follow_the_namespace_and_other_sensors_are_listed(tmp_path, caplog):
     sim = Simulation()
-    path = write_robot(tmp_path, link("head", mass=1), gazebo("imu", topic="/imu"), gazebo("navsat"))
+    path = write_robot(tmp_path, link("head", mass=1), gazebo("imu", topic="/imu"), gazebo("thermal"))
     assert "/a/imu" in topics_of(sim, sim.spawn(path, namespace="a"))
-    assert "sensor 'eye' of type 'navsat' on 'head' is not simulated" in caplog.text
+    assert "sensor 'eye' of type 'thermal' on 'head' is not simulated" in caplog.text
 
 
 def test_a_lidar_with_no_rays_is_listed_and_the_robot_loads(tmp_path, caplog):

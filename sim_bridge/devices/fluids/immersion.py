@@ -47,6 +47,7 @@ _SLIVER = 1e-9
 
 
 class GivenVolume(Settings):
+    link: str
     volume: Positive
     center_of_volume: Vector
 
@@ -55,7 +56,7 @@ class ImmersionSettings(Settings):
     """Of Gazebo Classic's BuoyancyPlugin. Without that, the world gives the fluid."""
 
     fluid_density: NonNegative | None = None
-    volumes: dict[str, GivenVolume] = {}
+    volumes: tuple[GivenVolume, ...] = ()
 
 
 def _immerse(physics: Record, robot: Record) -> None:
@@ -105,12 +106,12 @@ class Immersion(Device):
 
     @classmethod
     def from_gazebo_plugin(cls, plugin: GazeboPlugin) -> Iterable[DeviceTag]:
-        volumes = {}
+        volumes = []
         for element in plugin.element.all("link"):
             name = plugin.element.scope + element.require("name")
             if name not in plugin.links:
                 raise element.place.error(f"'{name}' is not a link. {suggest(name, plugin.links)}")
-            volumes[name] = element.leaves(GivenVolume)
+            volumes.append(element.leaves(GivenVolume, link=name))
         values = {"fluid_density": 999.1026} | plugin.values(without=["link"])
         return [plugin.tag(cls.kind, link=plugin.model_link, volumes=volumes, **values)]
 
@@ -152,7 +153,7 @@ class Immersion(Device):
         for name, link in self.robot.description.links.items():
             if self.robot.is_still(name):
                 continue
-            if given := self.settings.volumes.get(name):
+            if given := next((each for each in self.settings.volumes if each.link == name), None):
                 radius = (given.volume * 3 / 4 / math.pi) ** (1 / 3)
                 if ball := ellipsoid((radius, radius, radius)):
                     yield name, Pose(np.array(given.center_of_volume)), ball

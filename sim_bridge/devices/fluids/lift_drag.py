@@ -121,7 +121,7 @@ def _lift(physics: Record, wing: Record) -> None:
     in_plane = plus(velocity, span, -dot(velocity, span))
     lifting, unswept = _unit(cross(span, in_plane)), dot(in_plane, in_plane) / dot(velocity, velocity)
 
-    angle = math.acos(min(max(dot(lifting, upward), -1.0), 1.0)) if dot(span, span) > 0.5 else 0.0
+    angle = math.atan2(length(cross(lifting, upward)), dot(lifting, upward))
     alpha = wing.a0 + (angle if dot(lifting, forward) >= 0 else -angle)
     alpha -= math.pi * math.floor(alpha / math.pi + 0.5)
     flap = doubles(physics.qpos)[wing.flap] if wing.flap >= 0 else 0.0

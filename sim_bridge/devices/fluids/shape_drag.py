@@ -28,7 +28,7 @@ _BLUNT, _ROUND = 1.0, 0.5
 _SKIN_FRICTION = 0.01
 _BOBBING_DAMPING = 0.1
 """As a share of the critical one. It stands for the waves that a floating body makes."""
-_GRID = 8
+_GRID = 16
 _ZERO = (0.0, 0.0, 0.0)
 
 

@@ -30,7 +30,7 @@ def ode(text):
 
 
 LISTED = {
-    '<actor name="walker"/>': "<actor> in <world>",
+    '<road name="lane"/>': "<road> in <world>",
     "<scene><fog><type>linear</type></fog></scene>": "<type> in <fog>",
     '<plugin filename="libown.so" name="own"/>': "the world's plugin 'own'",
     "<gz::system_priority>1</gz::system_priority>": "<gz:system_priority>",
