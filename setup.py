@@ -73,13 +73,18 @@ setup(
         (f"lib/{NAME}", [f"scripts/{NAME}"]),
         *shared_files("launch", "config", "rviz"),
     ],
-    entry_points={"console_scripts": [f"{NAME} = {NAME}.app.cli:main"]},
+    entry_points={
+        "console_scripts": [f"{NAME} = {NAME}.app.cli:main"],
+        "pytest11": [f"{NAME} = {NAME}.app.pytest_plugin"],
+    },
     install_requires=[line for line in REQUIREMENTS.read_text().splitlines() if not line.startswith("#")],
     extras_require={
         "standalone": ROS_WHEELS + INTERFACE_BUILD,
         "ray": ["ray"],
+        "gym": ["gymnasium>=1.1"],
         "dev": [
             "clang-format",
+            "gymnasium>=1.1",
             "hypothesis",
             "matplotlib",
             "mypy",

@@ -14,6 +14,7 @@ from pydantic.fields import FieldInfo
 os.environ["SIM_BRIDGE_DOCUMENTING"] = "1"
 
 from sim_bridge.common.settings import (
+    AddedSensor,
     JointSettings,
     LockstepRule,
     RobotSettings,
@@ -29,7 +30,7 @@ from sim_bridge.plugin import Commanded, Sensor, SensorSettings
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _NOTICE = "<!-- Written by scripts/reference.py from the declarations in the code. Edit those, then run it. -->"
-_OWN_SECTION = (LidarProfile, RobotSettings, JointSettings, LockstepRule, Water, SphericalCoordinates)
+_OWN_SECTION = (LidarProfile, RobotSettings, JointSettings, AddedSensor, LockstepRule, Water, SphericalCoordinates)
 _PLUGINS_BY_TAGS = ("propeller", "detachable_joint", "vacuum_gripper")
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 _NO_REAL_BOUND = 1e15
@@ -168,7 +169,7 @@ def pages() -> dict[str, str]:
     tags.append(section("Lidar profile", LidarProfile))
     tags += plugin_sections()
     groups: dict[str, type[Settings]] = {"Run": RunSettings, "Robot": RobotSettings, "Joint": JointSettings}
-    groups |= {"Water": Water, "Spherical coordinates": SphericalCoordinates}
+    groups |= {"Added sensor": AddedSensor, "Water": Water, "Spherical coordinates": SphericalCoordinates}
     groups |= {"Lockstep rule": LockstepRule, "Choosing what to run": RunInputs}
     settings = [section(title, model, is_xml=False) for title, model in groups.items()]
     return {

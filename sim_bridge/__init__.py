@@ -1,6 +1,8 @@
 """A ROS 2 simulator on MuJoCo. The names here, and those of `sim_bridge.plugin`, are the whole public Python interface.
 
 They are imported at first use, so that the command line answers at once.
+
+PYTEST_DONT_REWRITE, or pytest warns each program that imports this package before it starts pytest.
 """
 
 import importlib
@@ -13,6 +15,7 @@ from sim_bridge.common.errors import (
     PhysicsError,
     PluginError,
     SimBridgeError,
+    SimTimeoutError,
     UnknownEntityError,
 )
 
@@ -28,6 +31,7 @@ __all__ = [
     "BatchThruster",
     "CloudReading",
     "ComputedGains",
+    "Contact",
     "ContactReading",
     "Conveyor",
     "DivergedError",
@@ -52,6 +56,7 @@ __all__ = [
     "ScanReading",
     "Sensor",
     "SimBridgeError",
+    "SimTimeoutError",
     "Simulation",
     "Thruster",
     "UnknownEntityError",

@@ -18,6 +18,7 @@ from sim_bridge.devices.instruments import (
     VelocityLogReading,
 )
 from sim_bridge.devices.lidar import CloudReading, ScanReading
+from sim_bridge.engine.contacts import Contact
 from sim_bridge.model.gains import ComputedGains, Gains
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "BatchThruster",
     "CloudReading",
     "ComputedGains",
+    "Contact",
     "ContactReading",
     "Conveyor",
     "Gains",

@@ -28,6 +28,7 @@ from sim_bridge.devices.instruments import (
     VelocityLogReading,
 )
 from sim_bridge.devices.lidar import CloudReading, ScanReading
+from sim_bridge.engine import alterations
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.entity import Entity
 from sim_bridge.engine.instance import Instance
@@ -154,8 +155,14 @@ def check_command(instance: Instance, joint: str, values: dict[str, Any]) -> Non
 class Link:
     """A link's own frame, or that of one of the world's bodies or static models, seen from the world."""
 
-    def __init__(self, engine: Engine, name: str, find: Callable[[], tuple[int, Pose | None]]) -> None:
-        """`find` gives its body B in the present scene, and X_BL unless the two frames are one."""
+    def __init__(
+        self, engine: Engine, name: str, find: Callable[[], tuple[int, Pose | None]], model: "Robot | None" = None
+    ) -> None:
+        """`find` gives its body B in the present scene, and X_BL unless the two frames are one.
+
+        `model` is the one whose own frame it is, if any.
+        """
+        self._model = model
         self._engine = engine
         self.name = name
         self._find = find
@@ -178,6 +185,32 @@ class Link:
     def angular_velocity(self) -> Array:
         return self._twist()[:3]
 
+    @property
+    def mass(self) -> float:
+        """Kilograms, of this link alone."""
+        return float(self._engine.scene.model.body_mass[self._find()[0]])
+
+    @property
+    def friction(self) -> float:
+        """The highest coefficient among its collision shapes."""
+        return alterations.friction_of(self._engine.scene.model, self._find()[0])
+
+    def set_mass(self, mass: float) -> None:
+        """Its inertia scales along, and servos keep their gains. It lasts through resets, and goes into snapshots."""
+        self._alter(self._checked("mass", mass))
+
+    def set_friction(self, friction: float) -> None:
+        """Of all its collision shapes. It lasts through resets, and goes into snapshots."""
+        self._alter(self._checked("friction", friction))
+
+    def _checked(self, name: str, value: float) -> alterations.Alteration:
+        change = Raw.at(Place(f"set_{name}"), {name: "None" if value is None else value}).check(alterations.Alteration)
+        alterations.check(self._engine.scene.model, self._find()[0], change)
+        return change
+
+    def _alter(self, change: alterations.Alteration) -> None:
+        self._engine.alterations.add(self._engine.scene, self._find()[0], change)
+
     def _pose(self) -> Pose:
         self._engine.refresh()
         body, X_BL = self._find()
@@ -198,7 +231,32 @@ def body_handle(engine: Engine, name: str) -> Link:
     if name not in engine.instances:
         raise UnknownEntityError(f"The world has no body '{name}'. {suggest(str(name), [*bodies, *engine.instances])}")
     model = Robot(engine, engine.instances[name])
-    return Link(engine, name, lambda: (model._instance.frame_body, model._owner.X_BM))
+    return Link(engine, name, lambda: (model._instance.frame_body, model._owner.X_BM), model)
+
+
+def bodies_of(engine: Engine, thing: "Robot | Link | str | None") -> set[int] | None:
+    """All of a robot's or a model's, or a link's with the rollers and pads that were added to it. None for None."""
+    if thing is None:
+        return None
+    model = engine.scene.model
+    if isinstance(thing, str):
+        owner, _, link = thing.partition("/")
+        is_link = link and owner in engine.instances and thing not in engine.instances
+        thing = Robot(engine, engine.instances[owner]).link(link) if is_link else body_handle(engine, thing)
+    if not isinstance(thing, Robot | Link) or thing._engine is not engine:
+        raise SimBridgeError(f"contacts: {thing!r} should be a robot, a link or a body of this world, or its name.")
+    if isinstance(thing, Link) and thing._model is None:
+        body = thing._find()[0]
+        owners = (each for each in engine.instances.values() if model.body_rootid[body] in each.roots)
+        if (instance := next(owners, None)) is None:
+            return {body}
+        links, found = set(map(instance.body_id, instance.description.links)), {body}
+        for other in range(body + 1, model.nbody):
+            found |= {other} if other not in links and model.body_parentid[other] in found else set()
+        return found
+    robot = thing._model if isinstance(thing, Link) else thing
+    assert robot is not None
+    return set(np.flatnonzero(np.isin(model.body_rootid, robot._instance.roots)).tolist())
 
 
 class _DeviceHandle(_Handle):
@@ -305,12 +363,16 @@ class Robot(_Handle):
     @property
     def mass(self) -> float:
         """Kilograms, after repairs."""
-        return self._instance.blueprint.mass
+        return self._instance.blueprint.mass + self._engine.alterations.added_mass(
+            self._engine.scene, self._owner.roots
+        )
 
     def joint(self, name: str) -> Joint:
         return Joint(self._engine, self._instance, require(self._instance, "moving joint", name, self._owner.qpos_of))
 
-    def link(self, name: str) -> Link:
+    def link(self, name: str | None = None) -> Link:
+        """By default the root, which is all that a shape has."""
+        name = self._instance.description.root if name is None else name
         require(self._instance, "link", name, self._owner.description.links)
         return Link(self._engine, name, lambda: (self._instance.body_id(name), None))
 

@@ -2,25 +2,32 @@
 
 import inspect
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim_bridge.api.handles import Link, Robot, body_handle
-from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.api.handles import Link, Robot, bodies_of, body_handle
+from sim_bridge.common.errors import SimBridgeError, SimTimeoutError
 from sim_bridge.common.files import Place
 from sim_bridge.common.settings import RobotSettings, RunSettings, read_config
-from sim_bridge.common.validation import Raw
+from sim_bridge.common.validation import NonNegative, Raw, Settings
 from sim_bridge.engine import pictures, snapshot
+from sim_bridge.engine.contacts import Contact, list_contacts
 from sim_bridge.engine.core import Engine
+from sim_bridge.formats.shapes import ShapeSettings, shape_urdf
 from sim_bridge.formats.source import Request
 
 FilePath = str | os.PathLike[str]
 _WHOLE = (int, np.integer)
+_Result = TypeVar("_Result")
+
+
+class _Wait(Settings):
+    timeout: NonNegative
 
 
 class Simulation:
@@ -118,8 +125,9 @@ class Simulation:
         fixed: bool | None = None,
         package_paths: Sequence[FilePath] = (),
         xacro_args: Mapping[str, Any] | None = None,
-        actuate: Mapping[str, str | Sequence[str]] | None = None,
+        actuate: str | Sequence[str] | Mapping[str, str | Sequence[str]] | None = None,
         joints: Mapping[str, Mapping[str, Any]] | None = None,
+        sensors: Sequence[Mapping[str, Any]] | None = None,
         namespace: str | None = None,
         **settings: Any,
     ) -> Robot:
@@ -137,10 +145,37 @@ class Simulation:
             "xacro_args": xacro_args,
             "actuate": actuate,
             "joints": joints,
+            "sensors": sensors,
             "namespace": namespace,
         }
-        raw = Raw.at(Place("spawn"), {key: value for key, value in (values | settings).items() if value is not None})
+        raw = _given("spawn", values | settings)
         (instance,) = self._engine.spawn([Request(raw.check(RobotSettings), raw.locate)])
+        return Robot(self._engine, instance)
+
+    def spawn_shape(
+        self,
+        shape: str,
+        *,
+        size: ArrayLike,
+        mass: float | None = None,
+        friction: float | None = None,
+        rgba: ArrayLike | None = None,
+        name: str | None = None,
+        xyz: ArrayLike | None = None,
+        rpy: ArrayLike = (0, 0, 0),
+        fixed: bool = False,
+        **settings: Any,
+    ) -> Robot:
+        """Adds a solid `box`, `sphere`, `cylinder` or `capsule`: a robot with the one link `body`, at its centre.
+
+        `size` is a box's three sides, a sphere's radius, or the radius and the length along z of the others. By default
+        it is as dense as water, and has a friction of 1. The other arguments are those of `spawn`.
+        """
+        form = _given("spawn_shape", {"shape": shape, "size": size, "mass": mass, "friction": friction, "rgba": rgba})
+        text = shape_urdf(form.check(ShapeSettings))
+        values = {"description": "spawn_shape", "name": name, "xyz": xyz, "rpy": rpy, "fixed": fixed}
+        raw = _given("spawn_shape", settings | values)
+        (instance,) = self._engine.spawn([Request(raw.check(RobotSettings), raw.locate, text, allow_xacro=False)])
         return Robot(self._engine, instance)
 
     def robot(self, name: str) -> Robot:
@@ -158,6 +193,34 @@ class Simulation:
     def step(self, steps: int = 1) -> None:
         """Raises SimBridgeError if the physics diverges, and keeps the last good state."""
         self._engine.step(check_steps(steps))
+
+    def run_until(self, condition: Callable[[], _Result], *, timeout: float = 10.0) -> _Result:
+        """Steps until the condition gives something true, and returns that. It is asked now, and after each step.
+
+        Raises SimTimeoutError once `timeout` simulated seconds have passed.
+        """
+        if not callable(condition):
+            raise SimBridgeError(
+                f"run_until: the condition is {condition!r}: it should be a function, such as a lambda."
+            )
+        timeout = Raw.at(Place("run_until"), {"timeout": timeout}).check(_Wait).timeout
+        steps_left = -(-round(timeout * 1e9) // self._engine.step_ns)
+        while not (result := condition()):
+            if not steps_left:
+                raise SimTimeoutError(f"The condition is still false after {timeout:g} s, at {self.time:.3f} s.")
+            self._engine.step(1)
+            steps_left -= 1
+        return result
+
+    def contacts(
+        self, first: Robot | Link | str | None = None, second: Robot | Link | str | None = None
+    ) -> list[Contact]:
+        """The points at which the two touch now. Each is a robot, a link, a body, a name, or None for anything.
+
+        A contact's first body belongs to `first`. Asking never changes a result. Two fixed things never touch.
+        """
+        engine = self._engine
+        return list_contacts(engine.scene, bodies_of(engine, first), bodies_of(engine, second))
 
     def reset(self, *, keep_time: bool = False) -> None:
         """Returns every robot to its start, and clears commands, grips, samples, drift and delays."""
@@ -186,6 +249,10 @@ class Simulation:
         if self._running is None:
             raise SimBridgeError("This Simulation is closed.")
         return self._running
+
+
+def _given(call: str, values: dict[str, Any]) -> Raw:
+    return Raw.at(Place(call), {key: value for key, value in values.items() if value is not None})
 
 
 def check_steps(steps: int) -> int:

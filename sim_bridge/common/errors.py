@@ -30,6 +30,10 @@ class DivergedError(PhysicsError):
     """A step gave absurd velocities, and was undone."""
 
 
+class SimTimeoutError(SimBridgeError, TimeoutError):
+    """The simulated time that `run_until` was given has passed."""
+
+
 class PluginError(SimBridgeError):
     """Another package's device cannot be loaded, or has raised an exception."""
 

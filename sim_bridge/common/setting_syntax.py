@@ -18,6 +18,7 @@ from sim_bridge.common.yaml_file import parse_yaml
 Form = Literal["switch", "value", "numbers", "words", "paths", "pairs", "yaml"]
 _METAVARS = {int: "INTEGER", float: "NUMBER", Path: "PATH"}
 _MAY_BE_EMPTY = ("frame_prefix",)
+_MAY_NAME_NONE = ("actuate",)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class SettingSyntax:
             return "|".join(map(str, self._choices)) or _METAVARS.get(self.main_type, path)
         if self.form == "numbers":
             return " ".join(["N"] * self.count)
+        if self.name in _MAY_NAME_NONE:
+            return "[NAME:=]VALUE"
         return {"switch": "", "words": "WORDS", "paths": "PATH", "pairs": "NAME:=VALUE", "yaml": "YAML"}[self.form]
 
     def from_flag(self, value: Any) -> Any:
@@ -85,8 +88,8 @@ class SettingSyntax:
         if self.form != "pairs":
             return value
         pairs = [str(item).partition(":=") for item in (value if isinstance(value, list | tuple) else [value])]
-        if len(pairs) == 1 and pairs[0][0] in self._choices and not pairs[0][1]:
-            return pairs[0][0]
+        if self.name in _MAY_NAME_NONE:
+            pairs = [each if each[1] else (settings.ALL, ":=", each[0]) for each in pairs]
         for name, arrow, _ in pairs:
             if not (name and arrow):
                 raise place.error(f"'{name}' should have the form NAME:=VALUE.")

@@ -5,10 +5,11 @@ and its row of the reference follow.
 """
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 from pydantic.fields import FieldInfo
 
 from sim_bridge.common.limits import MAX_DISTANCE_M
@@ -33,6 +34,8 @@ Timestep = Annotated[float, Field(ge=1e-6, le=1.0)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 _Coordinate = Annotated[float, Field(ge=-MAX_DISTANCE_M, le=MAX_DISTANCE_M)]
 Position = Annotated[tuple[_Coordinate, _Coordinate, _Coordinate], counted(3)]
+Mass = Annotated[float, Field(ge=1e-6, le=1e9)]
+Friction = Annotated[float, Field(ge=0, le=1e6)]
 _Speed = Annotated[float, Field(ge=-1e4, le=1e4)]
 _Velocity = Annotated[tuple[_Speed, _Speed, _Speed], counted(3)]
 
@@ -42,7 +45,11 @@ _AS_XACRO_TEXT = BeforeValidator(lambda value: str(value).lower() if isinstance(
 _PATH_AS_TEXT = BeforeValidator(lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value)
 _AS_RANGE = BeforeValidator(lambda items: [f"-{items[0]}", items[0]] if len(items) == 1 else items)
 _TRUE_FOR_ALL = BeforeValidator(lambda value: ["*"] * value if isinstance(value, bool) else value)
+_ALONE_FOR_ALL = BeforeValidator(lambda value: {ALL: value} if isinstance(value, str | list | tuple) else value)
+_ONE_MAPPING_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, Mapping) else value)
 
+ALL = "*"
+"""In place of a joint's name."""
 Location = Annotated[str, _PATH_AS_TEXT, WithJsonSchema({"type": "string", "format": "uri-reference"})]
 """A path or a URI. Like a `Path`, it is relative to the config file that has it."""
 Folders = Annotated[tuple[Path, ...], _ONE_OR_MORE]
@@ -101,6 +108,43 @@ class JointSettings(Settings):
     """Viscous damping. Replaces the URDF's."""
     friction: NonNegative | None = None
     """Dry friction. Replaces the URDF's."""
+    initial: Number | None = None
+    """Its position at the start and after a reset, within its limits. Replaces the file's. Mimics follow."""
+
+
+class AddedSensor(Settings):
+    """A sensor that the description lacks. Further keys are the [tags](tags.md) of its type, such as `update_rate`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: str
+    """As in `<sensor type="...">`, such as `lidar`, `camera` or `imu`."""
+    link: str
+    """The link that it is on."""
+    xyz: Vector = (0.0, 0.0, 0.0)
+    """Where it is in the link's frame, in metres. Away from that frame, its own is `<link>_<type>` by default."""
+    rpy: Vector = (0.0, 0.0, 0.0)
+    """How it is turned in the link's frame, in radians."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_a_snapshot_holds_it(cls, values: Any) -> Any:
+        """A lidar's `config` may be a name or a file, and only a file is relative to a config file."""
+        values = _plain(values)
+        config = values.get("config") if isinstance(values, dict) else None
+        is_file = isinstance(config, str) and config.lower().endswith((".yaml", ".yml")) and "://" not in config
+        return values | {"config": Path(str(config))} if is_file else values
+
+
+def _plain(value: Any) -> Any:
+    """With lists for arrays and tuples, and text for paths."""
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 class RobotSettings(Settings):
@@ -120,10 +164,13 @@ class RobotSettings(Settings):
     """Folders that are, or hold, the packages and models which the description names. The run's come after them."""
     xacro_args: XacroArguments = {}
     """Values for the file's `<xacro:arg>`s."""
-    actuate: dict[str, Annotated[tuple[Interface, ...], _LISTED]] = {}
-    """Command interfaces to add, by joint: one or more of `position`, `velocity` and `effort`."""
+    actuate: Annotated[dict[str, Annotated[tuple[Interface, ...], _LISTED]], _ALONE_FOR_ALL] = {}
+    """Command interfaces to add, by joint: one or more of `position`, `velocity` and `effort`. With no joint's name,
+    or with `*`, they go to every moving joint that has none."""
     joints: dict[str, JointSettings] = {}
-    """Gains, force range, damping and friction, by joint."""
+    """Gains, force range, damping, friction and start position, by joint."""
+    sensors: Annotated[tuple[AddedSensor, ...], _ONE_MAPPING_OR_MORE] = ()
+    """Sensors to add, such as `[{type: lidar, link: tool0, xyz: [0, 0, 0.1], config: VLP16}]`."""
     namespace: str | None = None
     """Goes before the controller manager, `robot_description` and the topics of `<gazebo>` tags. By default the
     first robot has none, and each further one its name."""
@@ -295,6 +342,7 @@ def rebased(value: Any, folder: Path) -> Any:
     update = {}
     for name in value.model_fields_set:
         held = getattr(value, name)
-        is_path = held and is_location(type(value).model_fields[name]) and "://" not in held
+        field = type(value).model_fields.get(name)
+        is_path = held and field and is_location(field) and "://" not in held
         update[name] = str(rebased(Path(held), folder)) if is_path else rebased(held, folder)
     return value.model_copy(update=update)

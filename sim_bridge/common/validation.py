@@ -153,7 +153,7 @@ def _bounds(declared: Any, *kinds: str) -> Iterator[str]:
 
 def _explain(model: type[Settings], details: ErrorDetails) -> str:
     keys, kind, value = details["loc"], details["type"], details["input"]
-    name = ".".join(key for key in keys if isinstance(key, str) and "[" not in key) or "the content"
+    name = ".".join(key for key in keys if isinstance(key, str) and "[" not in key and key != "*") or "the content"
     if kind == "missing":
         return f"{name} is missing."
     for key in keys[:-1]:

@@ -22,6 +22,8 @@ class DeviceTag:
     """A device that has one, as Gazebo's do, has its topics in the robot's namespace, not under its link's prefix."""
     further_topics: dict[str, str] = field(default_factory=dict)
     """A second name for some of the topics that its settings name."""
+    is_added: bool = False
+    """Whether a setting declares it, and no file."""
 
     @classmethod
     def implied(cls, kind: str, link: str, place: Place, **values: Any) -> "DeviceTag":
@@ -29,7 +31,7 @@ class DeviceTag:
         return cls(kind, link, place, Raw.at(place, values))
 
     def settings(self, model: type[S], notes: Notes) -> S:
-        """A bad value is an error, and an unknown tag a warning."""
+        """A bad value is an error. An unknown tag is a warning in a file, and an error in a setting."""
         values = copy.deepcopy(self.raw.values)
 
         def drop_unknown(values: dict[str, Any], model: type[Settings], keys: KeyPath) -> None:
@@ -41,5 +43,6 @@ class DeviceTag:
                 elif (inner := nested_settings(model.model_fields[key].annotation)) and isinstance(values[key], dict):
                     drop_unknown(values[key], inner, (*keys, key))
 
-        drop_unknown(values, model, ())
+        if not self.is_added:
+            drop_unknown(values, model, ())
         return Raw(values, self.raw.locate).check(model)

@@ -62,6 +62,18 @@ class Joint:
         """Whether it is a hinge with no limit, or with limits at least two turns apart."""
         return self.type in ("continuous", "revolute") and self.upper - self.lower >= 4 * math.pi
 
+    def check_initial(self, override: JointSettings, place: Place) -> None:
+        """Raises SimBridgeError unless it can start where the override says."""
+        if override.initial is None:
+            return
+        if self.mimic:
+            raise place.error(f"joint '{self.name}' mimics '{self.mimic.joint}'. Give that one the initial position.")
+        if not self.lower <= override.initial <= self.upper:
+            raise place.error(
+                f"initial is {override.initial:g} for joint '{self.name}': it should be within its limits, "
+                f"{self.lower:g} to {self.upper:g}."
+            )
+
     def resistance(self, override: JointSettings) -> tuple[float, float]:
         """The damping and the friction in force: the override's, or else the file's."""
         damping = self.damping if override.damping is None else override.damping

@@ -10,6 +10,7 @@ from sim_bridge.common.errors import DivergedError, PhysicsError, SimBridgeError
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.settings import RunSettings, Twist
 from sim_bridge.engine import divergence
+from sim_bridge.engine.alterations import Alterations
 from sim_bridge.engine.building import build_instances
 from sim_bridge.engine.composition import carry_over, compose
 from sim_bridge.engine.entity import Entity
@@ -47,6 +48,7 @@ class Engine:
         self.run = run
         self.world = world or read_world(run)
         self.step_ns = self.world.step_ns
+        self.alterations = Alterations(mixes_as_gazebo=self.world.description is not None)
         arrivals = [each for each in (residents(self.world), requests) if each]
         self.adopt(self._scene_of(self.world.compile(is_fleeting=bool(arrivals)), []), [])
         self.world.notes.log()
@@ -83,7 +85,10 @@ class Engine:
 
     def recast(self, instances: Sequence[Instance]) -> None:
         """Goes on with exactly these robots. Those already here keep their state, and the others are at their start."""
+        gone = tuple(scoped(name, "") for name, each in self.instances.items() if each not in instances)
         self._recompose(instances)
+        kept = {name: each for name, each in self.alterations.by_body.items() if not name.startswith(gone)}
+        self.alterations.by_body = kept
         self.announce_arrangement()
 
     def announce_arrangement(self) -> None:
@@ -212,6 +217,7 @@ class Engine:
         for instance in instances:
             instance.bind(scene)
         self.list_parts()
+        self.alterations.apply(scene)
         self.invalidate()
 
     def list_parts(self) -> None:

@@ -42,7 +42,7 @@ def export(engine: Engine, folder: Path) -> Path:
                 if index:
                     actuator.group, spec.option.disableactuator = 1, 1 << 1
             if "position" in servo.actuator_names:
-                controls[servo.record["controls"][0]] = instance.blueprint.start[joint]
+                controls[servo.record["controls"][0]] = instance.start_positions()[joint]
     if not spec.key("start"):
         spec.add_key(name="start", qpos=engine.scene.data.qpos, ctrl=controls)
     try:

@@ -17,6 +17,7 @@ from sim_bridge.engine.servos import Servo
 from sim_bridge.formats.source import Request
 from sim_bridge.model.blueprint import Blueprint
 from sim_bridge.model.names import scoped
+from sim_bridge.model.skeleton import with_followers
 from sim_bridge.physics.parts import Part
 from sim_bridge.plugin import Device, Sensor
 from sim_bridge.plugin.mount import RobotContext
@@ -124,13 +125,19 @@ class Instance:
             self.servos[name].tune(settings)
             self.servos[name].bind(self.scene)
 
+    def start_positions(self) -> dict[str, float]:
+        """By the name of MuJoCo's joint. Gains and wheels were measured at the file's, whatever these are."""
+        given = {name: each.initial for name, each in self.overrides.items() if each.initial is not None}
+        return with_followers(self.description, self.blueprint.start | given) if given else self.blueprint.start
+
     def reset(self) -> None:
         """Gives a robot that has MuJoCo's default state its own start."""
         self.put_at(self.start)
-        for name, position in self.blueprint.start.items():
+        start = self.start_positions()
+        for name, position in start.items():
             self.scene.data.joint(scoped(self.name, name)).qpos[0] = position
         for name, servo in self.servos.items():
-            servo.hold(self.blueprint.start[name])
+            servo.hold(start[name])
         for device in self.all_devices():
             device._restart()
 

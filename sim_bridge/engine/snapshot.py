@@ -41,6 +41,7 @@ def save(engine: Engine, path: Path) -> None:
         world=engine.world.facts.fingerprint,
         world_file=engine.world.place.file,
         robots=tuple(map(_saved, instances)),
+        alterations=dict(engine.alterations.by_body),
     )
     model, data = engine.scene.model, engine.scene.data
     layout = Layout.of(model)
@@ -73,6 +74,7 @@ def restore(engine: Engine, path: Path) -> None:
         if not sleep.is_sound(sleepers):
             raise place.error(f"it is damaged: '{_SLEEPERS}' does not fit.")
 
+    engine.alterations.by_body = header.alterations
     engine.adopt(scene, instances)
     engine.run = engine.run.model_copy(update={"seed": header.seed})
     mujoco.mj_resetData(scene.model, scene.data)
@@ -185,7 +187,7 @@ def _is_same_robot(present: Instance, saved: Request) -> bool:
 
     def structure(settings: RobotSettings) -> dict[str, object]:
         files = {name: getattr(settings, name) is None for name in ("controllers", "bridge_config")}
-        return settings.model_dump(exclude=_NOT_STRUCTURAL) | files
+        return rebased(settings, Path.cwd()).model_dump(exclude=_NOT_STRUCTURAL) | files
 
     def contents(description: Description) -> tuple[str, set[tuple[str, str]]]:
         commands = {(joint.name, each) for joint in description.components("joint") for each in joint.commands}

@@ -17,6 +17,7 @@ from sim_bridge.common.files import Place
 from sim_bridge.common.limits import MAX_SNAPSHOT_BYTES
 from sim_bridge.common.settings import RobotSettings, Seed, Water
 from sim_bridge.common.validation import Number, Raw, Settings, Vector, counted
+from sim_bridge.engine.alterations import Alteration
 from sim_bridge.engine.state_layout import Layout
 
 VERSION = 1
@@ -51,6 +52,7 @@ class Header(Settings):
     world: str
     world_file: str
     robots: tuple[SavedRobot, ...]
+    alterations: dict[str, Alteration] = {}
 
 
 def write(path: Path, header: Header, layout: Layout, arrays: dict[str, np.ndarray]) -> None:

@@ -1,15 +1,19 @@
 """Finds the devices that a robot's `<isaac>` and Gazebo tags declare. The devices themselves say which those are."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Protocol
 
 from sim_bridge.common.errors import suggest
 from sim_bridge.common.notes import Notes
+from sim_bridge.common.settings import AddedSensor
+from sim_bridge.common.validation import Raw
 from sim_bridge.description.devices import DeviceTag
 from sim_bridge.description.links import Link
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.gazebo.plugins import GazeboPlugin, not_simulated
 from sim_bridge.formats.gazebo.sensors import GazeboSensor, MountedSensor, sensor_type
+from sim_bridge.formats.source import Request
 
 
 class Catalog(Protocol):
@@ -49,6 +53,28 @@ def read_isaac(robot: Element, catalog: Catalog, notes: Notes) -> Iterator[Devic
         else:
             text = f"<{kind}> is not a tag of <isaac>, and is ignored. {suggest(kind, ['sensor', *choices])}"
             notes.add("warning", element.place, text)
+
+
+def read_added_sensors(request: Request, catalog: Catalog) -> Iterator[DeviceTag]:
+    """Those of the setting `sensors`, as if `<isaac>` had them."""
+    for index, sensor in enumerate(request.settings.sensors):
+        raw = _tags_of(sensor, request, index)
+        if sensor.type not in (choices := catalog.isaac_tags(sensors=True)):
+            raise raw.locate(("type",)).error(
+                f"'{sensor.type}' is not a type of sensor. {suggest(sensor.type, choices)}"
+            )
+        tag = DeviceTag(sensor.type, sensor.link, raw.locate(()), raw, is_added=True)
+        catalog.check_isaac_tag(tag, is_sensor=True)
+        yield tag
+
+
+def _tags_of(sensor: AddedSensor, request: Request, index: int) -> Raw:
+    given = (sensor.model_extra or {}).items()
+    values = {key: str(value.absolute()) if isinstance(value, Path) else value for key, value in given}
+    raw = Raw(values, lambda keys: request.locate(("sensors", index, *keys)))
+    if any(pose := (*sensor.xyz, *sensor.rpy)) and values.setdefault("pose", pose) is not pose:
+        raise raw.locate(("pose",)).error(f"the {sensor.type} has a pose, and xyz or rpy too. Keep one.")
+    return raw
 
 
 def read_gazebo_sensors(

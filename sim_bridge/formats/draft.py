@@ -10,6 +10,7 @@ from lxml import etree
 from sim_bridge.common.errors import suggest
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.packages import Packages
+from sim_bridge.common.settings import ALL
 from sim_bridge.description.devices import DeviceTag
 from sim_bridge.description.interfaces import ControlBlock, ManagerSetup
 from sim_bridge.description.joints import Joint
@@ -17,7 +18,7 @@ from sim_bridge.description.links import Link
 from sim_bridge.description.robot import Description
 from sim_bridge.description.tree import chains, with_direct_mimics
 from sim_bridge.formats import ros2_control
-from sim_bridge.formats.device_tags import Catalog, read_gazebo_sensors, read_isaac
+from sim_bridge.formats.device_tags import Catalog, read_added_sensors, read_gazebo_sensors, read_isaac
 from sim_bridge.formats.elements import Element
 from sim_bridge.formats.gazebo.control import is_control_plugin, read_control_plugin
 from sim_bridge.formats.gazebo.plugins import GazeboPlugin, note_unclaimed
@@ -57,6 +58,7 @@ def complete(draft: Draft, request: Request, notes: Notes, catalog: Catalog) -> 
         if (tags := catalog.read_plugin(plugin)) is None:
             note_unclaimed(plugin)
         devices += tags or ()
+    devices += read_added_sensors(request, catalog)
     for tag in devices:
         if tag.link not in links:
             raise tag.place.error(
@@ -68,7 +70,14 @@ def complete(draft: Draft, request: Request, notes: Notes, catalog: Catalog) -> 
     _check_names(request, links, joints, blocks)
     wanted = _commanded_joints(devices, joints, catalog, notes)
     for name, interfaces in request.settings.actuate.items():
-        wanted[name] = (*interfaces, *wanted.get(name, ()))
+        if name != ALL:
+            wanted[name] = (*interfaces, *wanted.get(name, ()))
+    if for_all := request.settings.actuate.get(ALL):
+        commanded = {
+            each.name for block in blocks for each in block.components if each.kind == "joint" and each.commands
+        }
+        free = (name for name, joint in joints.items() if joint.is_scalar and not joint.mimic and name not in commanded)
+        wanted |= {name: for_all for name in free if name not in wanted}
     blocks = ros2_control.add_block(robot, blocks, wanted)
     return Description(
         name=robot.get("name") or Path(request.settings.description).name.partition(".")[0] or "robot",
@@ -118,8 +127,10 @@ def _check_names(request: Request, links: Iterable[str], joints: dict[str, Joint
         ("keep_hardware", "<ros2_control> block", [block.name for block in blocks]),
     ):
         for name in getattr(request.settings, setting):
-            if name not in choices:
+            if name not in choices and (setting, name) != ("actuate", ALL):
                 raise request.locate((setting, name)).error(
                     f"{setting} names '{name}', which is not a {what} in {request.settings.description}. "
                     f"{suggest(name, choices)}"
                 )
+    for name, override in request.settings.joints.items():
+        joints[name].check_initial(override, request.locate(("joints", name, "initial")))

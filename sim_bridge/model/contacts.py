@@ -23,11 +23,17 @@ PLAIN = 1
 _EVERY_BIT = 0xFFFF
 
 
+def friction_fields(friction: float) -> tuple[float, int, int]:
+    """A geom's coefficient, `condim` and priority.
+
+    MuJoCo takes the larger of two frictions unless one geom has priority. Here the slipperier link has it.
+    """
+    condim = 1 if friction < _FRICTIONLESS_BELOW else 3
+    return max(friction, _FRICTIONLESS_BELOW), condim, 1 + int((WORLD_PRIORITY - 2) / (1 + friction))
+
+
 def set_surface(geom: mujoco.MjsGeom, friction: float) -> None:
-    """MuJoCo takes the larger of two frictions unless one geom has priority. Here the slipperier link has it."""
-    geom.friction[0] = max(friction, _FRICTIONLESS_BELOW)
-    geom.condim = 1 if friction < _FRICTIONLESS_BELOW else 3
-    geom.priority = 1 + int((WORLD_PRIORITY - 2) / (1 + friction))
+    geom.friction[0], geom.condim, geom.priority = friction_fields(friction)
     geom.solref, geom.solimp = HARD_SOLREF, HARD_SOLIMP
 
 

@@ -93,6 +93,12 @@ def start_positions(description: Description, notes: Notes) -> dict[str, float]:
         if given and not joint.mimic and positions[joint.name] != wanted:
             text = f"joint '{joint.name}' starts at its limit {positions[joint.name]:g}, not at {wanted:g} beyond it."
             notes.add("repair", given[0].place, text)
+    return with_followers(description, positions)
+
+
+def with_followers(description: Description, leaders: dict[str, float]) -> dict[str, float]:
+    """The positions of all MuJoCo's scalar joints, from those of the joints that mimic none."""
+    joints, positions = [joint for joint in description.joints.values() if joint.is_scalar], dict(leaders)
     for joint in joints:
         if joint.mimic:
             positions[joint.name] = joint.mimic.multiplier * positions[joint.mimic.joint] + joint.mimic.offset

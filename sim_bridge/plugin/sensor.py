@@ -125,6 +125,8 @@ class Sensor(Device, ABC):
         """
         self.add_site(X_LS)
         description, link, X_SF = self.robot.description, self.link, X_SF or Pose()
+        if self.tag.is_added and not (X_LS @ X_SF if default_frame is None else self.declared_pose).is_near(Pose()):
+            default_frame = (default_frame or link).replace(link, f"{link}_{self.kind}", 1)
         name = (self.settings.frame_id or default_frame or link).strip("/") or link
         self.frame_id = name if self.tag.name is None else self.robot.gazebo_frame(name)
         if self.frame_id not in description.links:

@@ -32,6 +32,8 @@ class Parameters:
         self._find_joints()
         given = {name: value for name, value in parameter_values(self._node).items() if ".joints." in name}
         self._apply(given)
+        if any(name.endswith(".initial") for name in given):
+            self._engine.reset(keep_time=True)
         self._show()
         self._node.add_on_set_parameters_callback(self._on_set)
         player.bridge.on_change.append(self._show)
@@ -86,6 +88,7 @@ class Parameters:
                 instance, joint = self._joints[prefix]
                 before = changes.get(prefix, instance.overrides[joint]).model_dump()
                 changes[prefix] = Raw.at(Place(f"parameter {name}"), before | {key: value}).check(JointSettings)
+                instance.description.joints[joint].check_initial(changes[prefix], Place(f"parameter {name}"))
         run = Raw.at(Place("parameter"), {name: wanted[name] for name in _LIVE if name in wanted}).check(RunSettings)
         for prefix, settings in changes.items():
             instance, joint = self._joints[prefix]
@@ -100,6 +103,7 @@ class Parameters:
 def _in_force(instance: Instance, joint: str) -> dict[str, Any]:
     model, dof = instance.scene.model, instance.dof_of[joint]
     values: dict[str, Any] = {"damping": float(model.dof_damping[dof]), "friction": float(model.dof_frictionloss[dof])}
+    values["initial"] = float(instance.start_positions()[joint])
     if servo := instance.servos.get(joint):
         gains = servo.gains
         values |= {"kp": float(gains.kp), "kv": float(gains.kv), "force_range": list(map(float, servo.force_range))}
