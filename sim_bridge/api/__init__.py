@@ -1,6 +1,17 @@
 """The Python interface: `Simulation`, `Batch`, their handles, and what those hand out."""
 
-from sim_bridge.api.batch import Batch, BatchConveyor, BatchImu, BatchJoint, BatchLink, BatchThruster
+from sim_bridge.api.batch import (
+    Batch,
+    BatchConveyor,
+    BatchGripper,
+    BatchImu,
+    BatchJoint,
+    BatchLink,
+    BatchReadings,
+    BatchRobot,
+    BatchSensor,
+    BatchThruster,
+)
 from sim_bridge.api.handles import Conveyor, Gripper, Joint, Link, Reading, Robot, Sensor, Thruster
 from sim_bridge.api.motion import Odometry
 from sim_bridge.api.simulation import Simulation
@@ -26,9 +37,13 @@ __all__ = [
     "AltimeterReading",
     "Batch",
     "BatchConveyor",
+    "BatchGripper",
     "BatchImu",
     "BatchJoint",
     "BatchLink",
+    "BatchReadings",
+    "BatchRobot",
+    "BatchSensor",
     "BatchThruster",
     "CloudReading",
     "ComputedGains",

@@ -43,7 +43,7 @@ class Wiring(Part):
     """The arrays that a controller manager shares with the loop. A state with no model echoes its command, if any."""
 
     def __init__(self, instance: Instance) -> None:
-        super().__init__(cycle.KERNEL)
+        super().__init__(cycle.KERNEL, is_self_contained=False)
         self._instance = instance
         blocks = [each for each in instance.description.control if each.name not in instance.settings.keep_hardware]
         components = [component for block in blocks for component in block.components]

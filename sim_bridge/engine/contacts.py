@@ -116,7 +116,7 @@ class _Rehearsal:
 
     def solve(self, scene: Scene) -> _Solved:
         stepper, model = self._stepper, scene.model
-        parts = [part for part in scene.stepper.parts if part.in_batches]
+        parts = [part for part in scene.stepper.parts if part.is_self_contained]
         if self._listed is not scene.stepper.parts:
             self._listed = scene.stepper.parts
             rehearsed = [cast(Part, _UntilSolved(part)) for part in parts]

@@ -180,7 +180,7 @@ class Engine:
         if outcome == loop.DIVERGED:
             raise self._undo_divergence()
         refusal = None
-        for device in self._wakeful:
+        for device in self.wakeful:
             try:
                 device._wake()
             except SimBridgeError as error:
@@ -229,7 +229,7 @@ class Engine:
         parts += [] if self.world.has_own_friction else heap_parts(self.scene.model)
         self._stepper.list_parts(parts, limp_dofs)
         self.devices = [device for each in instances for device in each.all_devices()]
-        self._wakeful = [each for each in self.devices if each._timers or type(each).woken is not Device.woken]
+        self.wakeful = [each for each in self.devices if each._timers or type(each).woken is not Device.woken]
         self._has_raised[...] = any(each._failure and not each._is_failure_told for each in self.devices)
 
     def _scene_of(self, model: mujoco.MjModel, instances: Sequence[Instance]) -> Scene:

@@ -8,7 +8,7 @@ import mujoco
 
 from sim_bridge.common.jit import inline
 from sim_bridge.physics.contacts import contact_at, contact_count, is_between_geoms
-from sim_bridge.physics.native import ADDRESS, Record, address, doubles, ints
+from sim_bridge.physics.native import Record, doubles, ints
 from sim_bridge.physics.parts import Part, StepKernel
 
 PAD_PRIORITY = 2000
@@ -25,12 +25,12 @@ def _touch(physics: Record, scene: Record) -> None:
             friction = contact.friction[0]
             for geom in (contact.geom[0], contact.geom[1]):
                 if scene.takes_lower or priorities[geom]:
-                    friction = min(friction, doubles(scene.geom_friction)[3 * geom])
+                    friction = min(friction, doubles(physics.geom_friction)[3 * geom])
             contact.friction[0] = contact.friction[1] = friction
             contact.friction[2] = friction * PAD_LEVER_M
 
 
-_KERNEL = StepKernel(constants=[("geom_friction", ADDRESS), ("takes_lower", "?")], touch=_touch)
+_KERNEL = StepKernel(constants=[("takes_lower", "?")], touch=_touch)
 
 
 def pad_parts(model: mujoco.MjModel) -> list[Part]:
@@ -38,6 +38,5 @@ def pad_parts(model: mujoco.MjModel) -> list[Part]:
     if PAD_PRIORITY not in model.geom_priority:
         return []
     part = Part(_KERNEL)
-    part.record["geom_friction"] = address(model.geom_friction)
     part.record["takes_lower"] = model.opt.fricmix == mujoco.mjtFricMix.mjFRICMIX_MIN
     return [part]

@@ -58,11 +58,12 @@ def _compile(function: Any, record: np.dtype) -> Any:
 class Part:
     """One record of a kernel. `prefix` goes before the names of its state in a snapshot."""
 
-    def __init__(self, kernel: StepKernel, prefix: str = "", *, in_batches: bool = True) -> None:
+    def __init__(self, kernel: StepKernel, prefix: str = "", *, is_self_contained: bool = True) -> None:
         self._kernel = kernel
         self._prefix = prefix
         self.state_fields = kernel._state_names
-        self.in_batches = in_batches
+        self.is_self_contained = is_self_contained
+        """Whether its record and buffers hold all its state, so that a step of it can be taken back."""
         self.record: Record = np.zeros((), kernel.layout)
         self.is_off = np.zeros((), np.uint8)
         """The loop passes over a part that is off, and switches one off whose function raises."""

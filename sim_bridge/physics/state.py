@@ -30,6 +30,7 @@ _MODEL_ARRAYS = (
     *(
         "geom_bodyid",
         "geom_priority",
+        "geom_friction",
         "body_weldid",
         "body_dofadr",
         "body_dofnum",

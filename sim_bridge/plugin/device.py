@@ -3,7 +3,7 @@
 Members that start with an underscore are the engine's side of a device, and no part of the plugin interface.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, replace
 from typing import Any, ClassVar
 
@@ -252,14 +252,15 @@ class Device:
     def _reseed(self, seed: int) -> None:
         self._key = self._stream(seed)
         for part in self._parts:
-            self._give_keys(part.record, seed)
+            for key, key_for in self._keys(part.record):
+                key[...] = key_for(seed)
 
-    def _give_keys(self, record: Record, seed: int) -> None:
-        """All devices share the wind's."""
+    def _keys(self, record: Record) -> Iterator[tuple[np.ndarray, Callable[[int], int]]]:
+        """Views of the keys of its noise, each with what gives it for a seed. All devices share the wind's."""
         if "key" in record.dtype.names:
-            record["key"] = self._stream(seed)
+            yield record["key"], self._stream
         if _has_wind(record):
-            record["wind"]["key"] = int(array_cache.make_key(seed, "wind")[:16], 16)
+            yield record["wind"]["key"], lambda seed: int(array_cache.make_key(seed, "wind")[:16], 16)
 
     def _add_part(self, part: Part) -> Record:
         if shared := part.state().keys() & {name for each in self._parts for name in each.state()}:

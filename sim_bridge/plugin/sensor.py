@@ -92,9 +92,7 @@ class Sensor(Device, ABC):
         """With no default and no `<update_rate>`, it samples every step."""
         super().__init__(mount)
         self.record: Record = (
-            self.add_kernel(kernel, buffers=buffers)
-            if kernel
-            else self._add_part(Part(schedule.CAPTURE, in_batches=False))
+            self.add_kernel(kernel, buffers=buffers) if kernel else self._add_part(Part(schedule.CAPTURE))
         )
         self._has_kernel = kernel is not None
         self._schedule = self.record["schedule"]
