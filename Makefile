@@ -40,7 +40,7 @@ $(BIN)/pip: | no-ros-sourced
 # imports as an empty sim_bridge from its parent.
 .venv/has-standalone .venv/has-dev .venv/has-bench: .venv/has-%: setup.py requirements.txt | $(BIN)/pip no-ros-sourced
 	$(BIN)/python -m pip install --disable-pip-version-check --use-pep517 --config-settings editable_mode=compat \
-	  --editable '.[standalone,$*]'
+	  --editable '.[standalone,web,record,video,$*]'
 	@touch $@
 
 .venv/has-interfaces: .venv/has-standalone $(INTERFACE_DEFINITIONS)

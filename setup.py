@@ -80,6 +80,9 @@ setup(
     install_requires=[line for line in REQUIREMENTS.read_text().splitlines() if not line.startswith("#")],
     extras_require={
         "standalone": ROS_WHEELS + INTERFACE_BUILD,
+        "web": ["viser>=1.1.1,<1.2"],
+        "record": ["mcap>=1.2,<2", "rosbags>=0.11,<0.12"],
+        "video": ["av>=14"],
         "ray": ["ray"],
         "gym": ["gymnasium>=1.1"],
         "dev": [
@@ -87,8 +90,10 @@ setup(
             "gymnasium>=1.1",
             "hypothesis",
             "matplotlib",
+            "mcap-ros2-support",
             "mypy",
             "opencv-python-headless",
+            "playwright",
             "pyproj",
             "pytest",
             "ruff",

@@ -56,6 +56,7 @@ __all__ = [
     "PressureReading",
     "RangeReading",
     "Reading",
+    "Recording",
     "Robot",
     "ScanReading",
     "Sensor",

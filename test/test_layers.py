@@ -9,7 +9,7 @@ from pathlib import Path
 from sim_bridge import plugin
 
 PACKAGE = Path(__file__).parents[1] / "sim_bridge"
-LAYERS = "app api ros control engine devices plugin model formats description physics render meshes common"
+LAYERS = "app api ros recording messages control engine devices plugin model formats description physics render meshes common"
 HEIGHT = {name: -depth for depth, name in enumerate(["__main__", "__init__", *LAYERS.split()])}
 ROS_ROOTS = ("rclpy", "launch", "tf2", "rosidl")
 

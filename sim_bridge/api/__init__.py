@@ -31,6 +31,7 @@ from sim_bridge.devices.instruments import (
 from sim_bridge.devices.lidar import CloudReading, ScanReading
 from sim_bridge.engine.contacts import Contact
 from sim_bridge.model.gains import ComputedGains, Gains
+from sim_bridge.recording import Recording
 
 __all__ = [
     "AirSpeedReading",
@@ -63,6 +64,7 @@ __all__ = [
     "PressureReading",
     "RangeReading",
     "Reading",
+    "Recording",
     "Robot",
     "ScanReading",
     "Sensor",

@@ -3,6 +3,8 @@
 import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +22,7 @@ from sim_bridge.engine.contacts import Contact, list_contacts
 from sim_bridge.engine.core import Engine
 from sim_bridge.formats.shapes import ShapeSettings, shape_urdf
 from sim_bridge.formats.source import Request
+from sim_bridge.recording import Recording, start_recorder
 
 FilePath = str | os.PathLike[str]
 _WHOLE = (int, np.integer)
@@ -68,6 +71,7 @@ class Simulation:
             "wind": wind,
             "spherical_coordinates": spherical_coordinates,
         }
+        self._attached = ExitStack()
         self._running: Engine | None = Engine(Raw.at(Place("Simulation"), values).check(RunSettings))
 
     @classmethod
@@ -86,8 +90,9 @@ class Simulation:
         self.close()
 
     def close(self) -> None:
-        """Lets go of the world. Readings that were handed out stay valid."""
+        """Ends recordings and the view, and lets go of the world. Readings that were handed out stay valid."""
         self._running = None
+        self._attached.close()
 
     @property
     def time(self) -> float:
@@ -243,6 +248,23 @@ class Simulation:
         """
         shot = Raw.at(Place("render"), {"eye": eye, "target": target, "size": size}).check(pictures.Shot)
         return pictures.render(self._engine, shot)
+
+    def record(
+        self,
+        path: FilePath,
+        *,
+        eye: ArrayLike | None = None,
+        target: ArrayLike | None = None,
+        size: Sequence[int] | None = None,
+    ) -> Recording:
+        """Records from now until the result is closed, as `with` does. A file that is there is replaced.
+
+        An `.mcap` file gets every topic, as ROS 2 messages. An `.mp4` gets a video, for which the other arguments are
+        those of `render`.
+        """
+        given = {key: value for key, value in {"eye": eye, "target": target, "size": size}.items() if value is not None}
+        shot = Raw.at(Place("record"), given).check(pictures.Shot)
+        return self._attached.enter_context(Recording(start_recorder(self._engine, Path(path), shot)))
 
     @property
     def _engine(self) -> Engine:

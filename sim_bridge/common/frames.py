@@ -88,6 +88,11 @@ class Pose:
         )
 
 
+def seven(X_AB: Pose) -> Array:
+    """A pose as ROS orders it: x, y, z, then a quaternion's x, y, z, w."""
+    return np.concatenate([X_AB.position, xyzw_from_wxyz(X_AB.wxyz)])
+
+
 def relative_poses(data: mujoco.MjData, parents: np.ndarray, children: np.ndarray) -> Array:
     """(n, 7): each child body's position and x, y, z, w quaternion in its parent's frame."""
     offsets = np.einsum("nij,ni->nj", data.xmat[parents].reshape(-1, 3, 3), data.xpos[children] - data.xpos[parents])

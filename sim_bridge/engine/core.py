@@ -1,7 +1,8 @@
 """One world in motion."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import Protocol
 
 import mujoco
 import numpy as np
@@ -39,6 +40,15 @@ def _mujoco_failures() -> Iterator[None]:
         raise PhysicsError(f"MuJoCo failed: {one_line(error)}.") from None
 
 
+class Observer(Protocol):
+    """What must act between steps, on the stepping thread, whoever takes them."""
+
+    def before_steps(self, steps: int) -> int:
+        """Returns how many of them may be taken before `after_steps`: at least one."""
+
+    def after_steps(self) -> None: ...
+
+
 class Engine:
     """An operation that raises SimBridgeError leaves it as it was."""
 
@@ -46,6 +56,9 @@ class Engine:
     def __init__(self, run: RunSettings, world: World | None = None, requests: Sequence[Request] = ()) -> None:
         """Spawns the world's own models, and then the `requests`."""
         self.run = run
+        self.observers: list[Observer] = []
+        self.changes = 0
+        """Counts what is no step: robots and topics that come or go, and jumps of bodies or of time."""
         self.world = world or read_world(run)
         self.step_ns = self.world.step_ns
         self.alterations = Alterations(mixes_as_gazebo=self.world.description is not None)
@@ -172,6 +185,16 @@ class Engine:
 
         A PhysicsError has undone its step. A PluginError comes after a whole step, and the next can be taken.
         """
+        if not self.observers:
+            return self._advance(steps)
+        with ExitStack() as stack:
+            for observer in tuple(self.observers):
+                steps = observer.before_steps(steps)
+                stack.callback(observer.after_steps)
+            self._advance(steps)
+        return True
+
+    def _advance(self, steps: int) -> bool:
         outcome = self._stepper.advance(steps)
         if outcome == loop.FINISHED:
             return False
@@ -209,6 +232,9 @@ class Engine:
 
     def adopt(self, scene: Scene, instances: Sequence[Instance]) -> None:
         """Goes on with a scene that `compile` made of these robots."""
+        self.cast: tuple[Scene, tuple[Instance, ...]] | None = None
+        """For other threads. What they read of it holds together if it is still the same object afterwards."""
+        self.changes += 1
         self.scene = scene
         self.instances: dict[str, Instance] = {each.name: each for each in instances}
         self._stepper = scene.stepper
@@ -219,6 +245,7 @@ class Engine:
         self.list_parts()
         self.alterations.apply(scene)
         self.invalidate()
+        self.cast = scene, tuple(instances)
 
     def list_parts(self) -> None:
         """Call it when a robot has gained or lost a part."""
@@ -264,6 +291,7 @@ class Engine:
 
     def _announce_jump(self, instances: Iterable[Instance]) -> None:
         """Without the loop, so that a robot can be checked or exported before anything is compiled."""
+        self.changes += 1
         mujoco.mj_kinematics(self.scene.model, self.scene.data)
         self.invalidate()
         for instance in instances:

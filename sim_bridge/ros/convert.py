@@ -38,11 +38,6 @@ def quaternion(xyzw: Numbers) -> geometry.Quaternion:
     return geometry.Quaternion(**dict(zip("xyzw", map(float, xyzw), strict=True)))
 
 
-def seven(X_AB: Pose) -> Array:
-    """A pose as ROS orders it: x, y, z, then a quaternion's x, y, z, w."""
-    return np.concatenate([X_AB.position, xyzw_from_wxyz(X_AB.wxyz)])
-
-
 def pose(values: Numbers) -> geometry.Pose:
     """From `seven` numbers."""
     return geometry.Pose(position=vector(values, geometry.Point), orientation=quaternion(values[3:7]))

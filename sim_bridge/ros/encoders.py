@@ -3,8 +3,7 @@
 import array
 import importlib
 import re
-import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,15 +11,13 @@ from rclpy.serialization import serialize_message
 from std_msgs.msg import Bool
 
 from sim_bridge.common.topics import Topic
+from sim_bridge.messages.encoding import Encoder, framed, template_encoder
 from sim_bridge.plugin import Fields, Template
 from sim_bridge.ros import convert
-from sim_bridge.ros.stencil import Stencil, with_data
+from sim_bridge.ros.stencil import with_data
 
 _BOOLS = [serialize_message(Bool(data=value)) for value in (False, True)]
 _ITEM_TYPE = re.compile(r"\w+/\w+")
-
-Encoder = Callable[[int, Any], Any]
-"""From a stamp, and fields or a template's numbers, to a message or a serialized one."""
 
 
 def message_class(name: str) -> Any:
@@ -42,23 +39,15 @@ def encoder(topic: Topic, content: object, frame: str, *, is_shared: bool = Fals
     kind = message_class(topic.made_as) if topic.made_as else topic_class(topic)
     frame = topic.frame or frame
 
-    def framed(fields: Fields) -> Fields:
-        return {key: value for key, value in fields.items() if key != "header"} if topic.frame else fields
+    if isinstance(content, Template):
 
-    if not isinstance(content, Template):
-        if kind is Bool:
-            return lambda _, fields: _BOOLS[bool(fields["data"])]
-        return lambda time_ns, fields: _encode(kind, framed(fields), time_ns, frame)
-    stencil = Stencil(
-        content.count, lambda time_ns, numbers: filled(kind(), framed(content.fields(numbers)), time_ns, frame)
-    )
-    lock = threading.Lock()
+        def serialize(time_ns: int, fields: Fields) -> bytes:
+            return serialize_message(filled(kind(), framed(topic, fields), time_ns, frame))
 
-    def fill_in_turn(time_ns: int, numbers: Any) -> bytes:
-        with lock:
-            return stencil.fill(time_ns, numbers)
-
-    return fill_in_turn if is_shared else stencil.fill
+        return template_encoder(content, serialize, is_shared=is_shared)
+    if kind is Bool:
+        return lambda _, fields: _BOOLS[bool(fields["data"])]
+    return lambda time_ns, fields: _encode(kind, framed(topic, fields), time_ns, frame)
 
 
 def _encode(kind: Any, fields: Fields, time_ns: int, frame: str) -> Any:

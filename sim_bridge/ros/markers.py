@@ -6,7 +6,7 @@ from geometry_msgs.msg import Point
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from sim_bridge.common.frames import Array, Pose
+from sim_bridge.common.frames import Array, Pose, seven
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import is_object
 from sim_bridge.model.shapes import HIDDEN_GROUP
@@ -63,9 +63,7 @@ class WorldMarkers:
 
     def _poses(self, geoms: np.ndarray) -> Array:
         data = self._engine.scene.data
-        return np.ravel(
-            [convert.seven(Pose(data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3))) for geom in geoms]
-        )
+        return np.ravel([seven(Pose(data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3))) for geom in geoms])
 
     def _markers(self, geoms: np.ndarray, poses: Array) -> list[Marker]:
         model, markers, triangles = self._engine.scene.model, [], 0

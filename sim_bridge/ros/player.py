@@ -11,12 +11,12 @@ from rosgraph_msgs.msg import Clock
 
 from sim_bridge.common.errors import PhysicsError, SimBridgeError
 from sim_bridge.common.notes import log, warn_throttled
+from sim_bridge.common.pacing import Pacer
 from sim_bridge.common.settings import RunSettings
 from sim_bridge.ros import convert
 from sim_bridge.ros.bridge import Bridge
 from sim_bridge.ros.endpoints import Endpoints
 from sim_bridge.ros.lockstep.gate import Gate
-from sim_bridge.ros.pacing import Pacer
 from sim_bridge.ros.stencil import Stencil
 
 _LISTEN_EVERY_S = 0.004

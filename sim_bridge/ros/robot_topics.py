@@ -1,34 +1,28 @@
 """All that one robot publishes and listens to."""
 
-from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from typing import Any
 
-import numpy as np
-from geometry_msgs.msg import PoseWithCovariance, TwistWithCovariance
-from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from sim_bridge.common.errors import SimBridgeError
-from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.notes import log
 from sim_bridge.common.topics import Topic, role_of
-from sim_bridge.control.joint_messages import INTERFACES, StateReader, apply_command
+from sim_bridge.control.joint_messages import INTERFACES, apply_command
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.instance import Instance, is_object
-from sim_bridge.formats.urdf.publishing import published_urdf
+from sim_bridge.messages.frame_tree import frame_tree
+from sim_bridge.messages.robot_state import description_text, state_template
 from sim_bridge.plugin import Device, Sensor
-from sim_bridge.ros import convert
 from sim_bridge.ros.controllers import Controllers, are_optional, has_controllers
 from sim_bridge.ros.device_topics import StateTopic, drop_unavailable, refusing, subscribe
+from sim_bridge.ros.encoders import encoder
 from sim_bridge.ros.endpoints import Endpoints
-from sim_bridge.ros.frame_tree import as_tf_shows, frame_tree
 from sim_bridge.ros.sensor_topics import SensorTopics
 from sim_bridge.ros.state_publishers import StatePublisherWatch
-from sim_bridge.ros.stencil import Stencil
 from sim_bridge.ros.transforms import Transforms
 
 
@@ -71,6 +65,7 @@ class RobotTopics:
         """Call it again when the device's topics have changed."""
         stack = self._device_stacks[device]
         stack.close()
+        self._engine.changes += 1
         endpoints = self.endpoints.branch()
         stack.callback(endpoints.close)
         with refusing(device):
@@ -95,7 +90,7 @@ class RobotTopics:
             self._description = None
         if not has_state_publisher and "description" in self.instance.topics:
             self._description = self.endpoints.publisher_for(self.instance.topics["description"], latched=True)
-            self._description.publish(String(data=published_urdf(as_tf_shows(self.instance))))
+            self._description.publish(String(data=description_text(self.instance)))
 
     def _start_controllers(self, stack: ExitStack) -> None:
         stack.enter_context(self._manager_stack)
@@ -132,10 +127,10 @@ class RobotTopics:
         if role == "joint_command":
             self.endpoints.subscribe_to(topic, self._command)
         else:
-            stencil, read = self._ground_truth() if role == "ground_truth" else self._joint_states()
-            publisher = self.endpoints.publisher_for(topic)
+            template = state_template(self.instance, role)
+            publisher, encode = self.endpoints.publisher_for(topic), encoder(topic, template, "")
             self.endpoints.every(
-                publisher, topic.rate_hz, lambda time_ns: publisher.publish(stencil.fill(time_ns, read()))
+                publisher, topic.rate_hz, lambda time_ns: publisher.publish(encode(time_ns, template.numbers()))
             )
 
     def _command(self, message: JointState) -> None:
@@ -143,30 +138,3 @@ class RobotTopics:
             self._end_controllers("A JointState command has taken over.")
         arrays = {interface: getattr(message, interface) for interface in INTERFACES}
         apply_command(self.instance, message.name, arrays, self._engine.time_ns)
-
-    def _joint_states(self) -> tuple[Stencil, Callable[[], Array]]:
-        reader, names = StateReader(self.instance), self.instance.joints
-
-        def build(time_ns: int, values: Array) -> JointState:
-            arrays = dict(zip(reader.interfaces, values.reshape(-1, len(names)).tolist(), strict=True))
-            return JointState(header=convert.header(time_ns, ""), name=names, **arrays)
-
-        return Stencil(len(reader.interfaces) * len(names), build), lambda: reader.read().ravel()
-
-    def _ground_truth(self) -> tuple[Stencil, Callable[[], Array]]:
-        """The root link's pose in the world, and as Odometry defines it, its twist in its own frame."""
-        instance = self.instance
-
-        def build(time_ns: int, values: Array) -> Odometry:
-            return Odometry(
-                header=convert.header(time_ns, "world"),
-                child_frame_id=instance.frame(instance.description.root),
-                pose=PoseWithCovariance(pose=convert.pose(values)),
-                twist=TwistWithCovariance(twist=convert.twist(values[7:])),
-            )
-
-        def read() -> Array:
-            pose = Pose.of_body(instance.scene.data, instance.root)
-            return np.concatenate([convert.seven(pose), instance.scene.twist(instance.root, local=True)])
-
-        return Stencil(13, build), read

@@ -7,8 +7,8 @@ from concurrent.futures import Executor, Future, wait
 from typing import Any
 
 from sim_bridge.common.topics import role_of
-from sim_bridge.plugin import Measurement, Sensor, Template
-from sim_bridge.plugin.sensor import TRUTH
+from sim_bridge.messages.encoding import sample_encoder
+from sim_bridge.plugin import Measurement, Sensor
 from sim_bridge.ros import bulk
 from sim_bridge.ros.device_topics import survive
 from sim_bridge.ros.encoders import encoder
@@ -26,7 +26,7 @@ class SensorTopics:
     def __init__(self, sensor: Sensor, frame: str, endpoints: Endpoints, workers: Executor) -> None:
         self.sensor, self._workers = sensor, workers
         self._outlets = [
-            (endpoints.publisher_for(topic), _sample_encoder(sensor, key, frame))
+            (endpoints.publisher_for(topic), sample_encoder(sensor, key, encoder, frame))
             for key, topic in sensor.topics.items()
             if role_of(key) in sensor._sample_outlets
         ]
@@ -82,20 +82,6 @@ class SensorTopics:
             self.cost_s += self._in_flight.popleft().result()
         except Exception as error:
             survive(self.sensor, error)
-
-
-def _sample_encoder(sensor: Sensor, key: str, frame: str) -> Callable[[Measurement], Any]:
-    content = sensor._sample_outlets[role_of(key)]
-    encode = encoder(sensor.topics[key], content, frame, is_shared=sensor.is_heavy)
-    if isinstance(content, Template):
-        return lambda measurement: encode(measurement.sample.time_ns, content.numbers(measurement))
-
-    def encode_reading(measurement: Measurement) -> Any:
-        reading, time_ns = measurement.reading(ideal=key.startswith(TRUTH)), measurement.sample.time_ns
-        stamp = getattr(reading, "stamp", time_ns / 1e9)
-        return encode(time_ns if stamp == time_ns / 1e9 else round(stamp * 1e9), content(reading))
-
-    return encode_reading
 
 
 def _publish_in_turn(measurement: Measurement, outlets: _Outlets, before: Future[float] | None) -> float:

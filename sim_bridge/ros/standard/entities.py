@@ -9,7 +9,7 @@ from simulation_interfaces.msg import Bounds, EntityCategory, EntityFilters, Ent
 
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
-from sim_bridge.common.frames import Array
+from sim_bridge.common.frames import Array, seven
 from sim_bridge.common.settings import Twist
 from sim_bridge.common.validation import Raw
 from sim_bridge.engine.entities import find_entity, frame_pose, list_entities
@@ -83,7 +83,7 @@ class EntityServices:
     def _state(self, entity: Entity) -> EntityState:
         return EntityState(
             header=convert.header(self._engine.time_ns, "world"),
-            pose=convert.pose(convert.seven(entity.pose)),
+            pose=convert.pose(seven(entity.pose)),
             twist=convert.twist(entity.twist),
         )
 
