@@ -11,7 +11,7 @@ CPP_SOURCES = $(shell find sim_bridge_control benchmarks -name '*.cpp' -o -name 
 env: .venv/has-interfaces .venv/has-dev
 
 run: .venv/has-interfaces
-	$(BIN)/sim_bridge run $(ARGS)
+	$(BIN)/sim_bridge run --web=true $(ARGS)
 
 test: env
 	$(BIN)/python -m pytest $(ARGS)

@@ -9,7 +9,10 @@ from pathlib import Path
 from sim_bridge import plugin
 
 PACKAGE = Path(__file__).parents[1] / "sim_bridge"
-LAYERS = "app api ros recording messages control engine devices plugin model formats description physics render meshes common"
+LAYERS = (
+    "app api ros web recording messages control engine devices plugin model formats description physics render meshes "
+    "common"
+)
 HEIGHT = {name: -depth for depth, name in enumerate(["__main__", "__init__", *LAYERS.split()])}
 ROS_ROOTS = ("rclpy", "launch", "tf2", "rosidl")
 
@@ -50,9 +53,9 @@ def test_devices_use_only_the_plugin_interface_and_their_own_folder():
 
 
 def test_engine_loop_readers_and_node_name_no_device():
-    """The API has handles for some, and a stock controller can stand in for the differential drive."""
+    """The API and the view have handles for some, and a stock controller can stand in for the differential drive."""
     owners = {owner for owner, name in imports() if name[:2] == ["sim_bridge", "devices"] and len(name) > 2}
-    assert owners == {"api", "control", "devices"}
+    assert owners == {"api", "web", "control", "devices"}
 
 
 def test_only_the_node_imports_ros():

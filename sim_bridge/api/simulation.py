@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -23,6 +24,7 @@ from sim_bridge.engine.core import Engine
 from sim_bridge.formats.shapes import ShapeSettings, shape_urdf
 from sim_bridge.formats.source import Request
 from sim_bridge.recording import Recording, start_recorder
+from sim_bridge.web import ProgramPlayback, open_view
 
 FilePath = str | os.PathLike[str]
 _WHOLE = (int, np.integer)
@@ -72,6 +74,7 @@ class Simulation:
             "spherical_coordinates": spherical_coordinates,
         }
         self._attached = ExitStack()
+        self._view: tuple[ProgramPlayback, str] | None = None
         self._running: Engine | None = Engine(Raw.at(Place("Simulation"), values).check(RunSettings))
 
     @classmethod
@@ -265,6 +268,28 @@ class Simulation:
         given = {key: value for key, value in {"eye": eye, "target": target, "size": size}.items() if value is not None}
         shot = Raw.at(Place("record"), given).check(pictures.Shot)
         return self._attached.enter_context(Recording(start_recorder(self._engine, Path(path), shot)))
+
+    def show(self, *, port: int | None = None, host: str | None = None, block: bool = False) -> str:
+        """Serves a view for a browser, until the simulation is closed, and returns its URL.
+
+        By default it is on 127.0.0.1 and the first free port from 8080. A person's commands act within `step`, and
+        Pause holds that. With `block`, it steps in real time by itself, and returns at Ctrl-C.
+        """
+        engine = self._engine
+        given = {key: value for key, value in {"web": port, "web_host": host}.items() if value is not None}
+        wanted = Raw.at(Place("show"), given).check(RunSettings)
+        if self._view is None:
+            playback = ProgramPlayback(engine)
+            view = open_view(playback, wanted.web_host, None if isinstance(wanted.web, bool) else wanted.web)
+            self._attached.callback(view.close)
+            self._view = playback, view.url
+        elif given:
+            raise SimBridgeError(f"show: the view is at {self._view[1]} already, and cannot be moved.")
+        playback, url = self._view
+        if block:
+            print(f"Watch it at {url}. Ctrl-C returns to the program.", file=sys.stderr)
+            playback.play(paused=False)
+        return url
 
     @property
     def _engine(self) -> Engine:

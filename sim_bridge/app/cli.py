@@ -21,7 +21,7 @@ def main() -> None:
     log.handlers = [logging.StreamHandler()]
     log.propagate = False
     log.setLevel(logging.INFO)
-    interruption = Interruption() if name in ("run", *_STAND_INS) else None
+    interruption = Interruption() if name in ("run", "view", *_STAND_INS) else None
     try:
         if name == "gazebo":
             from sim_bridge.app.gazebo import gazebo

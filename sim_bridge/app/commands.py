@@ -4,14 +4,17 @@ import gc
 import json
 import logging
 import sys
+import zipfile
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
-from sim_bridge.app.flags import Flags, with_flags
+from sim_bridge.app.flags import Flags, WithOptionalPort, with_flags
 from sim_bridge.common.errors import SimBridgeError
+from sim_bridge.common.files import Place
 from sim_bridge.common.notes import log
 from sim_bridge.common.setting_syntax import SYNTAX
 
@@ -21,6 +24,12 @@ if TYPE_CHECKING:
     from sim_bridge.engine.run_plan import Plan
 
 _PIPED_WIDTH = 400
+_OF_A_SNAPSHOT = ("web", "web_host", "world", "package_paths", "xacro_args", "renderer")
+_OF_A_VIEW = [
+    *_OF_A_SNAPSHOT,
+    *("robot", "config", "demo", "timestep", "gravity", "seed", "water", "wind"),
+    *("name", "xyz", "rpy", "fixed", "actuate", "joints", "self_collision"),
+]
 _WITHOUT_ROS = [name for name in SYNTAX if name not in ("description_topic", "as_gazebo")]
 
 app = typer.Typer(
@@ -34,7 +43,7 @@ app = typer.Typer(
 )
 
 
-@app.command()
+@app.command(cls=WithOptionalPort)
 @with_flags(SYNTAX)
 def run(
     context: typer.Context,
@@ -64,7 +73,7 @@ def check_run_options(options: list[str]) -> None:
         run_plan.plan({"world": "default.sdf"} | flags)
 
     trial = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    trial.command()(with_flags(SYNTAX)(judge))
+    trial.command(cls=WithOptionalPort)(with_flags(SYNTAX)(judge))
     try:
         trial(options, prog_name="sim_bridge gazebo")
     except SystemExit as ending:
@@ -79,7 +88,7 @@ def _find_viewer() -> "type[Viewer]":
     return viewer.Viewer
 
 
-@app.command()
+@app.command(cls=WithOptionalPort)
 @with_flags(_WITHOUT_ROS)
 def check(flags: Flags, as_json: Annotated[bool, Option("--json", help="Prints JSON.")] = False) -> None:
     """List the topics, gains and repairs, and what is not simulated. It takes the options of run."""
@@ -95,13 +104,40 @@ def check(flags: Flags, as_json: Annotated[bool, Option("--json", help="Prints J
         report.print_all(facts, Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH))
 
 
-@app.command()
+@app.command(cls=WithOptionalPort)
 @with_flags(_WITHOUT_ROS)
 def export(flags: Flags, output: Annotated[Path, Option(metavar="DIR", help="The folder to write.")]) -> None:
     """Write the composed MJCF with its assets, for plain MuJoCo. It takes the options of run."""
     from sim_bridge.engine.export import export
 
     print(export(_build(flags), output))
+
+
+@app.command(cls=WithOptionalPort)
+@with_flags(_OF_A_VIEW)
+def view(flags: Flags) -> None:
+    """Open a snapshot's moment, or a world and a robot, in the browser, paused. It needs no ROS."""
+    from sim_bridge.web import ProgramPlayback, open_view, require_viser
+
+    require_viser()
+    from sim_bridge.engine.warming import warm_up
+
+    files = flags.get("files", ())
+    is_snapshot = any(file.endswith(".npz") or zipfile.is_zipfile(file) for file in files)
+    engine = _reopen(flags) if is_snapshot else _build(flags)
+    warm_up(engine)
+    run, playback = engine.run, ProgramPlayback(engine)
+    with closing(open_view(playback, run.web_host, None if isinstance(run.web, bool) else run.web)):
+        playback.play(paused=True)
+
+
+def _reopen(flags: Flags) -> "Engine":
+    from sim_bridge.engine.reopening import reopen
+
+    path, *others = flags.pop("files")
+    if others := [*others, *(f"--{name.replace('_', '-')}" for name in flags if name not in _OF_A_SNAPSHOT)]:
+        raise SimBridgeError(f"A snapshot has its own world and robots, so {others[0]} cannot be given with {path}.")
+    return reopen(Path(path), {name: SYNTAX[name].to_setting(value, Place(name)) for name, value in flags.items()})
 
 
 @app.command()

@@ -2,10 +2,12 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from sim_bridge.common.files import Place
 from sim_bridge.common.setting_names import SINGULARS
@@ -15,6 +17,7 @@ Flags = dict[str, Any]
 Command = Callable[..., None]
 
 _OPPOSITES = {"fixed": "floating"}
+_PORT = re.compile(r"-?[\d.]+|true|false", re.IGNORECASE)
 _REPEATED = ("words", "paths", "pairs")
 _FILES = Annotated[
     list[str] | None,
@@ -26,6 +29,15 @@ _FILES = Annotated[
 ]
 _LAUNCH_ARGUMENTS = Annotated[list[str] | None, typer.Option("--launch-argument", hidden=True)]
 """NAME:=TEXT. The launch file passes its arguments on as they were typed, since it knows no types."""
+
+
+class WithOptionalPort(TyperCommand):
+    """Typer has no flag whose value may be left out."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        pairs = zip(args, [*args[1:], ""], strict=False)
+        given = ["--web=true" if word == "--web" and not _PORT.fullmatch(after) else word for word, after in pairs]
+        return super().parse_args(ctx, given)
 
 
 def with_flags(names: Collection[str]) -> Callable[[Command], Command]:

@@ -55,6 +55,8 @@ class SettingSyntax:
     @property
     def metavar(self) -> str:
         """What stands for its value in the help."""
+        if self._types == [bool, int]:
+            return "[PORT]"
         if self.form == "value":
             path = "PATH" if settings.is_location(self.field) else "TEXT"
             return "|".join(map(str, self._choices)) or _METAVARS.get(self.main_type, path)

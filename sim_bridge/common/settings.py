@@ -237,6 +237,15 @@ def _each_once(rules: tuple[LockstepRule, ...]) -> tuple[LockstepRule, ...]:
     return rules
 
 
+def _switch_or_port(value: Any) -> bool | int:
+    text = str(value).strip().lower()
+    if text in ("true", "false"):
+        return text == "true"
+    if not (text.isdecimal() and len(text) <= 5 and int(text) < 2**16):
+        raise ValueError("it should be true, false, or a port from 0 to 65535")
+    return int(text)
+
+
 class RunSettings(Settings):
     """A whole run."""
 
@@ -276,6 +285,12 @@ class RunSettings(Settings):
     """Rules such as `[{after: /scan, wait_for: /cmd_vel, timeout: 5.0}]`, by which time waits for a ROS client."""
     viewer: bool = False
     """Whether to open MuJoCo's viewer."""
+    web: Annotated[bool | int, BeforeValidator(_switch_or_port)] = False
+    """Whether to serve a view for a browser, on the first free port from 8080, or else the port. 0 is any free one."""
+    web_host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
+    """The address that the view listens on. With `0.0.0.0`, whoever can reach this machine can command the run."""
+    record: Path | None = None
+    """A file to record the run in: `.mcap` for every topic, or `.mp4` for a video."""
     as_gazebo: bool = False
     """Whether to take orders from the stand-ins for ros_gz's tools, and to publish only what Gazebo would."""
     allow_xacro: bool = False

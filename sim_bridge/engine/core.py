@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Protocol
 
 import mujoco
@@ -56,6 +57,8 @@ class Engine:
     def __init__(self, run: RunSettings, world: World | None = None, requests: Sequence[Request] = ()) -> None:
         """Spawns the world's own models, and then the `requests`."""
         self.run = run
+        self.folder = Path.cwd()
+        """Where the relative paths of `run` start."""
         self.observers: list[Observer] = []
         self.changes = 0
         """Counts what is no step: robots and topics that come or go, and jumps of bodies or of time."""

@@ -29,8 +29,13 @@ def subjects(instances: Sequence[Instance]) -> list[Instance]:
     return [each for each in instances if not is_object(each.description)] or list(instances)
 
 
-def frame(model: mujoco.MjModel, data: mujoco.MjData, roots: Sequence[int]) -> tuple[Array, Array]:
-    """An eye and a target for these trees of bodies, or with none for the whole world. `data` needs only its poses."""
+def frame(
+    model: mujoco.MjModel, data: mujoco.MjData, roots: Sequence[int], *, margin: float = 1.0
+) -> tuple[Array, Array]:
+    """An eye and a target for these trees of bodies, or with none for the whole world.
+
+    `data` needs only its poses. They fill the picture, or with a `margin` of 2 half of it.
+    """
     shown = (model.geom_group < HIDDEN_GROUP) & (model.geom_type != mujoco.mjtGeom.mjGEOM_PLANE)
     own = np.isin(model.body_rootid[model.geom_bodyid], roots)
     geoms = np.flatnonzero(shown & own if len(roots) else shown)
@@ -41,7 +46,7 @@ def frame(model: mujoco.MjModel, data: mujoco.MjData, roots: Sequence[int]) -> t
     corners_W += data.geom_xpos[geoms, np.newaxis]
     low, high = corners_W.min(axis=(0, 1)), corners_W.max(axis=(0, 1))
     probes = corners_W.mean(axis=1)[:: len(geoms) // _MOST_PROBES + 1] if len(roots) else np.zeros((0, 3))
-    return aim(model, data, (low + high) / 2, float(np.linalg.norm(high - low)) / 2, own, probes)
+    return aim(model, data, (low + high) / 2, margin * float(np.linalg.norm(high - low)) / 2, own, probes)
 
 
 def aim(

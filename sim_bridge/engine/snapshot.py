@@ -25,6 +25,7 @@ from sim_bridge.plugin import Device, Sensor
 
 _NOT_STRUCTURAL = {"description", "name", "namespace", "xyz", "rpy", "package_paths", "xacro_args", "actuate", "joints"}
 """A robot that differs from a saved one only in these settings can take its state."""
+_OF_THE_WORLD = {"world", "package_paths", "xacro_args", "bridge_config", "renderer", "spherical_coordinates"}
 _SLEEPERS = "physics/tree_asleep"
 
 
@@ -42,6 +43,7 @@ def save(engine: Engine, path: Path) -> None:
         world_file=engine.world.place.file,
         robots=tuple(map(_saved, instances)),
         alterations=dict(engine.alterations.by_body),
+        world_settings=rebased(engine.run, engine.folder).model_dump(mode="json", include=_OF_THE_WORLD),
     )
     model, data = engine.scene.model, engine.scene.data
     layout = Layout.of(model)

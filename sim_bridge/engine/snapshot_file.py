@@ -6,7 +6,7 @@ Another is the JSON of a `Layout`, which the first release's snapshots lack.
 import json
 import zipfile
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -53,6 +53,8 @@ class Header(Settings):
     world_file: str
     robots: tuple[SavedRobot, ...]
     alterations: dict[str, Alteration] = {}
+    world_settings: dict[str, Any] = {}
+    """Those of the run that load its world again from any folder."""
 
 
 def write(path: Path, header: Header, layout: Layout, arrays: dict[str, np.ndarray]) -> None:

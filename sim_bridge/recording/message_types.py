@@ -23,7 +23,10 @@ from sim_bridge.plugin import Fields, Template
 
 _SHIPPED = Path(__file__).parents[1] / "ros" / "interfaces"
 _HEADER = "std_msgs/msg/Header"
-_STANDARD_DEFAULTS = {"geometry_msgs/msg/Quaternion": {"w": 1.0}, "sensor_msgs/msg/NavSatStatus": {"status": -2}}
+_STANDARD_DEFAULTS: dict[str, Fields] = {
+    "geometry_msgs/msg/Quaternion": {"w": 1.0},
+    "sensor_msgs/msg/NavSatStatus": {"status": -2},
+}
 """Those that are not zero. rosbags keeps no defaults."""
 _WITH_DEFAULT = re.compile(r"^[ \t]*[\w/<=\[\]]+[ \t]+([a-z]\w*)[ \t]+([^=#\s][^#\n]*)", re.MULTILINE)
 _DTYPES = {"byte": "uint8", "char": "uint8"}

@@ -89,6 +89,7 @@ class Controllers:
         parameter_files.write_ours(instance, drive, folder / "defaults.yaml")
         parameters = ControllerParameters(folder, manager, files, place, folder / "defaults.yaml")
         period_ns = self._period_ns(parameters)
+        self.declared = parameters.declare_controllers()
         names = self._choose(parameters)
 
         remaps = {f"/{tf}": topics.join(instance.tf_namespace, tf) for tf in ("tf", "tf_static")}
@@ -138,7 +139,7 @@ class Controllers:
             return period_ns
 
     def _choose(self, parameters: ControllerParameters) -> list[str]:
-        chosen, declared = self._instance.settings.start_controllers, parameters.declare_controllers()
+        chosen, declared = self._instance.settings.start_controllers, self.declared
         known = {each.name for block in self._instance.description.control for each in block.components}
         names = []
         for name in declared if chosen is None else chosen:

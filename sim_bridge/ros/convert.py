@@ -43,12 +43,6 @@ def pose(values: Numbers) -> geometry.Pose:
     return geometry.Pose(position=vector(values, geometry.Point), orientation=quaternion(values[3:7]))
 
 
-def transform(time_ns: int, parent: str, child: str, values: Numbers) -> geometry.TransformStamped:
-    """From `seven` numbers."""
-    moved = geometry.Transform(translation=vector(values), rotation=quaternion(values[3:7]))
-    return geometry.TransformStamped(header=header(time_ns, parent), child_frame_id=child, transform=moved)
-
-
 def twist(angular_then_linear: Numbers) -> geometry.Twist:
     """From MuJoCo's order."""
     return geometry.Twist(angular=vector(angular_then_linear), linear=vector(angular_then_linear[3:]))

@@ -18,7 +18,9 @@ from sim_bridge.engine.warming import warm_up
 from sim_bridge.engine.world_reading import read_world, residents
 from sim_bridge.formats.ros_gz.gz_sim import GzSim
 from sim_bridge.model.world import World
+from sim_bridge.recording import check_recordable
 from sim_bridge.ros import controllers, rviz
+from sim_bridge.ros.bagging import record
 from sim_bridge.ros.bridge import Bridge
 from sim_bridge.ros.convert import parameter_values
 from sim_bridge.ros.diagnostics import Diagnostics
@@ -29,6 +31,8 @@ from sim_bridge.ros.stand_in.channel import Desk
 from sim_bridge.ros.stand_in.server import Server
 from sim_bridge.ros.stand_in.world import start_engine
 from sim_bridge.ros.startup import await_description, start_node
+from sim_bridge.ros.watching import serve_view
+from sim_bridge.web import require_viser
 
 _LAST_DELIVERY_S = 0.5
 
@@ -47,6 +51,10 @@ def run(
         node, executor = start_node("sim_bridge", ros_arguments, stack)
         plan = run_plan.plan(flags, parameter_values(node), lambda topic: await_description(node, executor, topic))
         viewer = find_viewer() if plan.run.viewer else None
+        if plan.run.web is not False:
+            require_viser()
+        if plan.run.record:
+            check_recordable(plan.run.record)
         desk = Desk(node, executor) if plan.run.as_gazebo else None
         if gz_sim and desk:
             engine = start_engine(gz_sim, plan.run, desk, stack)
@@ -68,6 +76,10 @@ def run(
         if viewer:
             window = stack.enter_context(viewer(engine))
             player.chores.append(lambda: None if window.show(player.toggle_paused) else player.end())
+        if plan.run.web is not False:
+            serve_view(player, plan.run, stack)
+        if plan.run.record:
+            record(player, plan.run.record, stack)
         if rviz_config:
             rviz.write_config(engine, rviz_config)
         interruption.defer_to(player.end)
