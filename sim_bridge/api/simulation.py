@@ -2,9 +2,8 @@
 
 import inspect
 import os
-from collections.abc import Callable, Mapping, Sequence
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar

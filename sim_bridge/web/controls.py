@@ -23,6 +23,7 @@ from sim_bridge.web.readings import is_camera
 _MOTIONS = {"linear": ("Forward (m/s)", 2.0), "angular": ("Turn (rad/s)", 3.0), "lateral": ("Left (m/s)", 2.0)}
 _UNITS = {"position": ("rad", "m"), "velocity": ("rad/s", "m/s"), "effort": ("N·m", "N")}
 _USUAL_REACH = {"position": math.pi, "velocity": 20.0, "effort": 10.0}
+_BUTTONS = (viser.GuiButtonHandle, viser.GuiButtonGroupHandle)
 _HANDS_OFF_S = 1.0
 """How long an input that a person has touched is not overwritten."""
 _THRUST_IN_WEIGHTS = 2.0
@@ -35,7 +36,7 @@ def on_input(handle: Any, act: Callable[[Any], None]) -> None:
         if event.client_id is not None:
             act(handle.value)
 
-    (handle.on_click if isinstance(handle, viser.GuiButtonHandle) else handle.on_update)(changed)
+    (handle.on_click if isinstance(handle, _BUTTONS) else handle.on_update)(changed)
 
 
 class RobotControls:
@@ -44,11 +45,12 @@ class RobotControls:
     def __init__(self, gui: viser.GuiApi, playback: Playback, instance: Instance) -> None:
         self._gui, self._playback, self._instance = gui, playback, instance
         self.images: dict[Sensor, viser.GuiImageHandle] = {}
-        self._folders: list[viser.GuiFolderHandle] = []
+        self._folders: list[Any] = []
         self._refreshers: list[Callable[[], None]] = []
         self._twist: dict[str, Any] = {}
         devices = instance.devices
-        self._section("Cameras", self._add_camera, [each for each in instance.sensors if is_camera(each)])
+        if cameras := [each for each in instance.sensors if is_camera(each)]:
+            self._add_cameras(cameras)
         self._section("Drive", self._add_drive, [names] if (names := driving.motions(instance)) else [])
         self._section("Joints", self._add_joint, [each for each in instance.servos.items() if _interface(each[1])])
         self._section("Grippers", self._add_gripper, [each for each in devices if isinstance(each, Holder)])
@@ -113,9 +115,14 @@ class RobotControls:
         self._link(slider, shown, lambda value: write(_checked(label, value, low, high)))
         return slider
 
-    def _add_camera(self, sensor: Sensor) -> None:
-        blank = np.zeros((3, 4, 3), np.uint8)
-        self.images[sensor] = self._gui.add_image(blank, label=f"{sensor.link}: {sensor.tag.kind}", format="jpeg")
+    def _add_cameras(self, cameras: list[Sensor]) -> None:
+        window = self._gui.add_panel()
+        self._folders.append(window)
+        with window.add_tab("Cameras"):
+            for camera in cameras:
+                label, blank = f"{camera.link}: {camera.tag.kind}", np.zeros((180, 240, 3), np.uint8)
+                self.images[camera] = self._gui.add_image(blank, label=label, format="jpeg")
+        window.float(x=15, y=15, width=260)
 
     def _add_drive(self, names: list[str]) -> None:
         for name in names:

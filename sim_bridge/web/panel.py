@@ -3,6 +3,7 @@
 import html
 import time
 from collections import deque
+from functools import partial
 from typing import Any
 
 import viser
@@ -23,18 +24,16 @@ class Panel:
 
     def __init__(self, gui: viser.GuiApi, playback: Playback) -> None:
         self._gui, self._playback = gui, playback
+        gui.main_panel.dock_right()
         self._times: deque[tuple[float, int]] = deque(maxlen=_AVERAGED)
         self._instances: dict[str, Instance] = {}
         self.chosen: Instance | None = None
         self.controls: RobotControls | None = None
 
         self._status = gui.add_html("")
-        self._pause = gui.add_button("Pause")
-        on_input(self._pause, lambda _: playback.ask(lambda: playback.set_paused(not playback.is_paused)))
-        step, reset = gui.add_button("Step"), gui.add_button("Reset")
-        steps = gui.add_number("Steps", 1, min=1, max=_MOST_STEPS, step=1)
-        on_input(step, lambda _: playback.ask(lambda: playback.step(min(max(int(steps.value), 1), _MOST_STEPS))))
-        on_input(reset, lambda _: self._reset())
+        buttons = gui.add_button_group("Run", ["Pause", "Resume", "Step", "Reset"])
+        self._steps = gui.add_number("Steps", 1, min=1, max=_MOST_STEPS, step=1)
+        on_input(buttons, self._press)
         self._speed: Any = gui.add_dropdown("Speed", list(_SPEEDS))
         on_input(
             self._speed, lambda name: playback.ask(lambda: playback.set_factor(_SPEEDS.get(name, playback.factor)))
@@ -59,7 +58,6 @@ class Panel:
             self.chosen = chosen
         if self.controls:
             self.controls.refresh()
-        self._pause.label = "Resume" if playback.is_paused else "Pause"
         speed = next((name for name, factor in _SPEEDS.items() if factor == playback.factor), f"{playback.factor:g}×")
         if self._speed.value != speed and not playback.is_busy:
             self._speed.options = list(dict.fromkeys([*_SPEEDS, speed]))
@@ -78,7 +76,13 @@ class Panel:
         style = "padding: 0 0.75em 0.6em; font-size: 0.85em; font-variant-numeric: tabular-nums"
         self._status.content = f'<div role="status" style="{style}">{" · ".join(facts)}{problems}</div>'
 
-    def _reset(self) -> None:
-        if self.controls:
-            self.controls.stop_driving()
-        self._playback.ask(self._playback.reset)
+    def _press(self, button: str) -> None:
+        playback = self._playback
+        if button == "Step":
+            playback.ask(partial(playback.step, min(max(int(self._steps.value), 1), _MOST_STEPS)))
+        elif button == "Reset":
+            if self.controls:
+                self.controls.stop_driving()
+            playback.ask(playback.reset)
+        else:
+            playback.ask(partial(playback.set_paused, button == "Pause"))

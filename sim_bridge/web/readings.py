@@ -92,7 +92,7 @@ class Readings:
         name, scene = f"{ROOT}/sensor{next(self._numbers)}", self._server.scene
         colours = np.repeat(255 * np.eye(3, dtype=np.uint8)[:, np.newaxis], 2, axis=1)
         return (
-            scene.add_point_cloud(f"{name}p", np.zeros((0, 3)), _POINT_RGB, point_size=0.015, precision="float32"),
+            scene.add_point_cloud(f"{name}p", np.zeros((0, 3)), _POINT_RGB, point_size=0.01, precision="float32"),
             scene.add_line_segments(f"{name}a", np.zeros((3, 2, 3)), colours),
         )
 

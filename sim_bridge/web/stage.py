@@ -25,11 +25,20 @@ ROOT = "/world"
 _UNSEEN = 1e-5
 """A smaller change of a position or a quaternion is not sent."""
 _MOST_CONTACTS = 500
-_CONTACT_RGB = (255, 200, 0)
-_NORMAL_M = 0.08
+_CONTACT_RGB = (0, 255, 160)
+_STAR_M = 0.05
 _TOUCHING_M = 1e-3
 _WATER_HALF_M = 200.0
 _SKY_RGB = ((140, 175, 225), (215, 228, 240))
+
+
+def _light(scene: viser.SceneApi) -> None:
+    """The same for every world. Shadows and reflections would be too much for a browser that has no GPU."""
+    scene.configure_environment_map(None)
+    scene.configure_default_lights(enabled=False, cast_shadow=False)
+    scene.add_light_ambient("/ambient", intensity=1.1)
+    scene.add_light_directional("/sun", intensity=1.5, position=(0.5, -0.25, 1))
+    scene.set_background_image(np.linspace(*_SKY_RGB, 64).astype(np.uint8)[:, np.newaxis], "png")
 
 
 class _Piece(NamedTuple):
@@ -49,20 +58,11 @@ class Stage:
         self._nodes: dict[_Piece, viser.GlbHandle] = {}
         self._root = server.scene.add_frame(ROOT, show_axes=False)
         self._followed: tuple[Instance, Array] | None = None
-        self._normals = server.scene.add_line_segments(
-            f"{ROOT}/normals", np.zeros((0, 2, 3)), _CONTACT_RGB, thickness=3, thickness_units="screen"
-        )
-        self._dots = server.scene.add_point_cloud(
-            f"{ROOT}/contacts",
-            np.zeros((0, 3)),
-            _CONTACT_RGB,
-            point_size=0.03,
-            point_shape="circle",
-            precision="float32",
+        self._stars = server.scene.add_line_segments(
+            f"{ROOT}/contacts", np.zeros((0, 2, 3)), _CONTACT_RGB, thickness=3, thickness_units="screen"
         )
         self.contacts = 0
-        server.scene.configure_default_lights(cast_shadow=False)
-        server.scene.set_background_image(np.linspace(*_SKY_RGB, 64).astype(np.uint8)[:, np.newaxis], "png")
+        _light(server.scene)
         for _, level, _ in surroundings.fluid.liquid_layers()[-1:] if surroundings.fluid else ():
             corners = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) * _WATER_HALF_M + (0, 0, level)
             options = {"color": (30, 110, 170), "opacity": 0.35, "side": "double"}
@@ -119,7 +119,7 @@ class Stage:
                 self._handles[index].wxyz = self._sent[index, 3:] = poses[index, 3:]
             self._follow(data, followed)
             if not has_contacts:
-                self._draw_contacts(np.zeros((0, 3)), np.zeros((0, 3)))
+                self._draw_contacts(np.zeros((0, 3)), np.zeros((0, 3, 3)))
                 self._are_contacts_stale = True
             elif changes.any() or self._are_contacts_stale:
                 self._draw_contacts(*self._find_contacts(data))
@@ -154,11 +154,11 @@ class Stage:
     def _find_contacts(self, data: mujoco.MjData) -> tuple[Array, Array]:
         mujoco.mj_collision(self._scene.model, data)
         touching = data.contact.dist < _TOUCHING_M
-        return data.contact.pos[touching], data.contact.frame[touching, :3]
+        return data.contact.pos[touching], data.contact.frame[touching].reshape(-1, 3, 3)
 
-    def _draw_contacts(self, points: Array, normals: Array) -> None:
+    def _draw_contacts(self, points: Array, axes: Array) -> None:
+        """Each is a star along its normal and its tangents, since the point itself is hidden between two shapes."""
         if len(points) or self.contacts:
             self.contacts = len(points)
-            points, reach = points[:_MOST_CONTACTS], _NORMAL_M * normals[:_MOST_CONTACTS]
-            self._dots.points = points.astype(np.float32)
-            self._normals.points = np.stack([points - reach, points + reach], axis=1).astype(np.float32)
+            centres, reach = points[:_MOST_CONTACTS, np.newaxis], _STAR_M * axes[:_MOST_CONTACTS]
+            self._stars.points = np.stack([centres - reach, centres + reach], axis=2).reshape(-1, 2, 3).astype("f4")
