@@ -80,15 +80,21 @@ def steps(ros_setup: Path | None) -> Iterator[Row]:
 
 
 def scaling() -> Iterator[Row]:
-    """Ten times as much, and batches."""
+    """Ten times as much."""
     ratios = raycast.scaling_figures()
     (one_us, one_mb), (ten_us, ten_mb) = stepping.fleet_cost(1), stepping.fleet_cost(10)
     ratios |= {"robots_time": ten_us / one_us, "robots_memory": ten_mb / one_mb}
     for kind in ("shapes", "rays", "robots"):
         time, memory = ratios[f"{kind}_time"], ratios[f"{kind}_memory"]
         yield Row(f"Ten times the {kind}", f"time {time:.1f}×, memory {memory:.1f}×", max(time, memory), most=10)
-    for copies in (1, 16, 256):
-        yield Row(f"Batch of {copies}", "steps of all copies", stepping.batch_steps_per_s(copies), " a second")
+
+
+def batches() -> Iterator[Row]:
+    """Many copies on all cores, against one."""
+    rates = stepping.batch_steps_per_s((1, 16, 256))
+    for copies, least in ((16, None), (256, 1.7)):
+        figures = f"{rates[copies]:,.0f}, {rates[1]:,.0f} steps a second"
+        yield Row(f"Batch of {copies}, against one copy's best", figures, rates[copies] / rates[1], least=least)
 
 
 def demos(folder: Path) -> Iterator[Row]:
@@ -112,7 +118,7 @@ def main(
     meshes: Annotated[Path | None, typer.Option(help="A folder of meshes for the third scene.")] = None,
     projects: Annotated[Path | None, typer.Option(help="A folder with AWS's small house world as aws_house.")] = None,
     only: Annotated[
-        str | None, typer.Option(help="scans, real_time, steps, scaling, house or demos. Writes no file.")
+        str | None, typer.Option(help="scans, real_time, steps, scaling, batches, house or demos. Writes no file.")
     ] = None,
 ) -> None:
     """Takes about ten minutes. Leave the machine alone meanwhile."""
@@ -126,6 +132,7 @@ def main(
             "real_time": real_time(worlds, gazebo_prefix, Path(scratch)),
             "steps": steps(ros_setup),
             "scaling": scaling(),
+            "batches": batches(),
             "house": real_worlds.costs(projects),
             "demos": demos(Path(scratch)),
         }

@@ -20,6 +20,7 @@ HALL = scenes.FOLDER / "hall.xml"
 SPEEDS = {"left_wheel_joint": 3.0, "right_wheel_joint": 5.0}
 STEPS = 2000
 SHORT_TURN = 500
+BATCH_TURN = 51_200
 
 
 def circling(world: Path | None, count: int = 1) -> Simulation:
@@ -105,13 +106,21 @@ def _fleet_cost(count: int) -> tuple[float, float]:
     return 1e3 * raycast.best_ms(partial(circling(None, count).step, STEPS), 7) / STEPS, memory_mb(os.getpid())
 
 
-def batch_steps_per_s(copies: int) -> float:
-    """Over all copies of the rover on a plane, in wall time, on all cores."""
-    batch, steps, times = Batch(ROVER, copies=copies), max(20_000 // copies, 100), []
-    for wheel, speed in SPEEDS.items():
-        batch.joint(wheel).command(velocity=speed)
-    for _ in range(4):
-        start = time.perf_counter()
-        batch.step(steps)
-        times.append(time.perf_counter() - start)
-    return copies * steps / min(times)
+def batch_steps_per_s(sizes: tuple[int, ...], turns: int = 9) -> dict[int, float]:
+    """Over all copies of the rover on a plane, in wall time, on all cores: each size's best of turns that alternate.
+
+    One copy has the better rate of a `Batch` and of a `Simulation`.
+    """
+    runs: list[tuple[int, Batch | Simulation]] = [(1, circling(None))]
+    for copies in sizes:
+        batch = Batch(ROVER, copies=copies, xyz=(0, 0, 0.1))
+        for wheel, speed in SPEEDS.items():
+            batch.joint(wheel).command(velocity=speed)
+        batch.step(500)
+        runs.append((copies, batch))
+    best = dict.fromkeys((1, *sizes), 0.0)
+    for copies, world in runs * turns:
+        steps, start = BATCH_TURN // copies, time.perf_counter()
+        world.step(steps)
+        best[copies] = max(best[copies], copies * steps / (time.perf_counter() - start))
+    return best
