@@ -29,6 +29,7 @@ from sim_bridge.common.validation import (
 from sim_bridge.common.yaml_file import read_yaml
 
 Interface = Literal["position", "velocity", "effort"]
+Quality = Literal["fast", "good"]
 Renderer = Literal["raycast", "opengl"]
 Timestep = Annotated[float, Field(ge=1e-6, le=1.0)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]

@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sim_bridge.common.settings import Quality
 from sim_bridge.common.settings import Renderer as Backend
 from sim_bridge.render import opengl
 from sim_bridge.render.posing import Poser, View
@@ -37,11 +38,20 @@ class Renderer(Poser):
         if backend == "opengl":
             opengl.require()
 
-    def colour(self, view: View, lens: Lens, near: float, far: float, backend: Backend = "raycast") -> np.ndarray:
-        """uint8 (height, width, 3). The sensor's frame is an optical one."""
+    def colour(
+        self,
+        view: View,
+        lens: Lens,
+        near: float,
+        far: float,
+        backend: Backend = "raycast",
+        *,
+        quality: Quality = "fast",
+    ) -> np.ndarray:
+        """uint8 (height, width, 3). The sensor's frame is an optical one. `quality` is the ray caster's."""
         if backend == "opengl":
             return opengl.render(self, view, lens, near, far)
-        return self._cast(view, lens, near, far, colour=True)
+        return self._cast(view, lens, near, far, colour=True, good=quality == "good")
 
     def depth(self, view: View, lens: Lens, near: float, far: float) -> np.ndarray:
         """float32 (height, width) metres along the optical axis."""
@@ -75,10 +85,10 @@ class Renderer(Poser):
         }
         return self.caster.scan(view.poses, pattern, *(sweep or ([own[0]], [own[1]])), near=near, far=far, **options)
 
-    def _cast(self, view: View, lens: Lens, near: float, far: float, *, colour: bool) -> np.ndarray:
+    def _cast(self, view: View, lens: Lens, near: float, far: float, *, colour: bool, good: bool = False) -> np.ndarray:
         pose = view.X_WS.position, view.X_WS.rotation
         images = self.caster.render(
-            view.poses, lens, *pose, near=near, far=far, seen=view.seen, colour=colour, depth=not colour
+            view.poses, lens, *pose, near=near, far=far, seen=view.seen, colour=colour, depth=not colour, good=good
         )
         pixels = images[0 if colour else 1]
         assert pixels is not None

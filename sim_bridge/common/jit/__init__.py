@@ -10,12 +10,18 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from sim_bridge.common.jit.internals import KernelCache, compile_once_for_all_constants, make_c_function, use_cache
+from sim_bridge.common.jit.internals import (
+    CalleeCompiler,
+    KernelCache,
+    compile_once_for_all_constants,
+    make_c_function,
+    use_cache,
+)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_INLINE_OPTIONS: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+_CALLEE_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": CalleeCompiler}
 
 
 def kernel(function: _Function) -> _Function:
@@ -28,7 +34,16 @@ def kernel(function: _Function) -> _Function:
 
 def inline(function: _Function) -> _Function:
     """Compile a function that only compiled code calls, into each of its callers."""
-    compiled: Any = numba.njit(**_INLINE_OPTIONS)(function)
+    return _callee(function, forceinline=True)
+
+
+def routine(function: _Function) -> _Function:
+    """The same for a large one, of which a kernel has one copy however often it calls it."""
+    return _callee(function, forceinline=False)
+
+
+def _callee(function: _Function, *, forceinline: bool) -> _Function:
+    compiled: Any = numba.njit(**_CALLEE_OPTIONS, forceinline=forceinline)(function)
     compile_once_for_all_constants(compiled)
     return cast(_Function, compiled)
 

@@ -14,6 +14,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import mujoco
@@ -32,7 +33,7 @@ if not NUMBA_VERSIONS[0] <= numba.version_info.short < NUMBA_VERSIONS[1]:
         "'numba>={}.{},<{}.{}'".format(numba.__version__, *NUMBA_VERSIONS[0], *NUMBA_VERSIONS[1])
     )
 
-from numba.core import caching, ccallback, compiler, runtime, serialize, types  # noqa: E402
+from numba.core import caching, ccallback, codegen, compiler, runtime, serialize, types  # noqa: E402
 
 _SHARED_FOLDERS = Path(__file__).parent, Path(__file__).parents[2] / "physics"
 """Of the code and the layouts that any kernel may have compiled into it."""
@@ -90,6 +91,34 @@ class KernelCache(caching.NullCache):
         if chosen := os.environ.get("NUMBA_CACHE_DIR"):
             return [Path(chosen, name)]
         return [self._source.parent / "__pycache__" / name, cache_folder() / "kernels" / name]
+
+
+class _CalleeLibrary(codegen.JITCodeLibrary):
+    """Only its callers need machine code. numba would make some for it too, and optimise it anew at every depth."""
+
+    @property
+    def codegen(self) -> Any:
+        """numba would tell the machine code where its Python environment is."""
+        return SimpleNamespace(set_env=lambda _name, _environment: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+
+class CalleeCompiler(compiler.Compiler):
+    """For a function that only compiled code calls."""
+
+    def compile_extra(self, func: Any) -> Any:
+        self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), func.__qualname__)
+        return super().compile_extra(func)
 
 
 def use_cache(compiled: Any, cache: KernelCache) -> None:

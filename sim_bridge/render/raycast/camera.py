@@ -9,18 +9,16 @@ import numpy as np
 from sim_bridge.common.jit import inline, kernel
 
 from .arrays import Array, aligned
-from .blocks import PACKETS, SLACK, Block, Bundle, bundle_of, cast_block, look_to, measure
-from .film import Film, expose
-from .geometry import Geoms, Poses, Targets, find_targets
-from .lanes import Floats, Vec, fma, to_floats, where
-from .lighting import place_lights
+from .edges import MOST_PIXELS, aim_samples, list_edges, resolve
+from .film import Exposure, Film, expose
+from .lanes import LANES, fma, to_floats, to_ints, where
 from .materials import Looks
-from .moves import TILE, bits, lane_numbers, load, spread, store_tile
+from .moves import TILE, lane_numbers, load, spread, store, store_tile
+from .shadows import Shadows
 from .shapes import ENDLESS
-from .trees import Forest
-from .vectors import constant, load_vec, store_vec, triple
-
-_SIDE = TILE * TILE  # of a block, in pixels
+from .sheets import HIT_ROWS, MIDDLE, PACKETS, RAY_ROWS, SIDE, START, TARGET, Projection, Sheet, T, U, V
+from .tracing import Stage, trace
+from .vectors import constant, load_vec, triple
 
 
 @dataclass(frozen=True)
@@ -43,170 +41,145 @@ class Lens:
 class _View(NamedTuple):
     """A placed lens. Its rays' t is the depth."""
 
-    axes: Array  # float32 (3, 3), in the world's axes: a step of one pixel to the right, one down, and forward
+    axes: Array  # float32 (3, 3), in the world's axes: right, down and forward
+    steps: Array  # float64 (2,): the change of u and of v from one pixel to the next
     cx: float
     cy: float
-    pitch: float  # a pixel's width: in metres if orthographic, else at a depth of 1 m
     orthographic: bool
-    near: float
     far: float
 
 
-def render(
-    geoms: Geoms,
-    forest: Forest,
-    looks: Looks,
-    lights: Array,
-    poses: Poses,
-    lens: Lens,
-    pose: tuple[Array, Array],
-    limits: tuple[float, float],
-    seen: Array,
-    colour: bool,
-    depth: bool,
-) -> tuple[Array | None, Array | None]:
-    """Return the images that are asked for, from a camera's origin and rotation in the world."""
-    origin_W, rotation_WC = pose
-    view, targets, shape = _prepare(geoms, poses, lens, pose, limits, seen)
-    depths, rgb = aligned(shape if depth else (0, 0)), None
-    if colour:
-        rgb = np.empty((*shape, 3), np.uint8)
-        placed = place_lights(lights, poses, origin_W, rotation_WC[:, 2])
-        _render_colour(geoms, forest, looks, placed, targets, view, Block.new(), Film.new(), rgb, depths)
-    elif depth:
-        _render_depth(geoms, forest, targets, view, Block.new(), depths, aligned((0, 0), np.int32))
-    return None if rgb is None else _crop(rgb, lens), _crop(depths, lens) if depth else None
+def _view(lens: Lens, rotation_WC: Array, far: float) -> _View:
+    axes, steps = (
+        np.ascontiguousarray((rotation_WC * np.sign([lens.fx, lens.fy, 1])).T, np.float32),
+        1.0 / np.abs([lens.fx, lens.fy]),
+    )
+    return _View(axes, steps, float(lens.cx), float(lens.cy), bool(lens.orthographic), min(float(far), ENDLESS))
 
 
-def identify(
-    geoms: Geoms,
-    forest: Forest,
-    poses: Poses,
-    lens: Lens,
-    pose: tuple[Array, Array],
-    limits: tuple[float, float],
-    seen: Array,
-) -> tuple[Array, Array]:
-    """Return the depth image, and the geom at each of its finite pixels."""
-    view, targets, shape = _prepare(geoms, poses, lens, pose, limits, seen)
-    depths, hits = aligned(shape), aligned(shape, np.int32)
-    _render_depth(geoms, forest, targets, view, Block.new(), depths, hits)
-    return _crop(depths, lens), np.append(targets.geom, -1).astype(np.int32)[_crop(hits, lens)]
-
-
-def _prepare(
-    geoms: Geoms, poses: Poses, lens: Lens, pose: tuple[Array, Array], limits: tuple[float, float], seen: Array
-) -> tuple[_View, Targets, tuple[int, int]]:
-    origin_W, rotation_WC = pose
-    near, far = float(limits[0]), min(float(limits[1]), ENDLESS)
-    axes = np.ascontiguousarray((rotation_WC / (lens.fx, lens.fy, 1.0)).T, np.float32)
-    pitch = 1.0 / min(abs(lens.fx), abs(lens.fy))
-    view = _View(axes, float(lens.cx), float(lens.cy), float(pitch), bool(lens.orthographic), near, far)
-    targets = find_targets(geoms, poses, seen, origin_W, math.inf, _walls(lens, rotation_WC, far))
-    return view, targets, (lens.height + -lens.height % _SIDE, lens.width + -lens.width % _SIDE)
+def _whole_tiles(lens: Lens) -> tuple[int, int]:
+    return lens.height + -lens.height % TILE, lens.width + -lens.width % TILE
 
 
 def _crop(image: Array, lens: Lens) -> Array:
     return np.ascontiguousarray(image[: lens.height, : lens.width])
 
 
-def _walls(lens: Lens, rotation_WC: Array, far: float) -> Array:
-    """Return the six walls around the lens's view, a pixel wider on each side."""
-    walls = [(0.0, 0.0, -1.0, 0.0), (0.0, 0.0, 1.0, far)]
-    for side_x, side_y, edge in (
-        (-lens.fx, 0.0, lens.cx + 1),
-        (lens.fx, 0.0, lens.width - lens.cx),
-        (0.0, -lens.fy, lens.cy + 1),
-        (0.0, lens.fy, lens.height - lens.cy),
-    ):
-        walls.append((side_x, side_y, 0.0, edge) if lens.orthographic else (side_x, side_y, -edge, 0.0))
-    placed = np.array(walls)
-    placed[:, :3] = placed[:, :3] @ rotation_WC.T
-    return placed
+def colour_image(
+    stage: Stage, looks: Looks, lights: Array, lens: Lens, rotation_WC: Array, near: float, far: float, is_good: bool
+) -> Array:
+    """The targets and the lights are measured from the camera."""
+    view, (height, width) = _view(lens, rotation_WC, far), _whole_tiles(lens)
+    exposure = Exposure(lights, float(view.steps.max()), view.far, bool(is_good))
+    rgb = np.empty((height, width, 3), np.uint8)
+    outlines = np.empty((2, height + 2, width + 2) if is_good else (0, 0, 0), np.int32)
+    memory = Sheet.new(), Shadows.new(), Film.new(), np.empty((PACKETS * LANES, 2), np.int32)
+    _draw(stage, looks, exposure, view, float(near), False, memory, outlines, rgb)
+    if is_good:
+        outlines[:, 0], outlines[:, -1] = outlines[:, 1], outlines[:, -2]
+        outlines[:, :, 0], outlines[:, :, -1] = outlines[:, :, 1], outlines[:, :, -2]
+        _draw(stage, looks, exposure, view, float(near), True, memory, outlines, rgb)
+    return _crop(rgb, lens)
+
+
+def depth_image(
+    stage: Stage, lens: Lens, rotation_WC: Array, near: float, far: float, *, with_geoms: bool
+) -> tuple[Array, Array]:
+    """Return it with each finite pixel's geom, or with an empty array."""
+    shape = _whole_tiles(lens)
+    depths, hits = aligned(shape), aligned(shape if with_geoms else (0, 0), np.int32)
+    _sound(stage, _view(lens, rotation_WC, far), float(near), Sheet.new(), depths, hits)
+    return _crop(depths, lens), np.append(stage.targets.geom, -1).astype(np.int32)[_crop(hits, lens)]
 
 
 @inline
-def _ray(view: _View, u: Floats, v: Floats) -> tuple[Vec, Vec]:
-    """Return the origin and direction of a pixel's ray."""
-    aside, forward = fma(triple(view.axes[0]), u - view.cx, triple(view.axes[1]) * (v - view.cy)), triple(view.axes[2])
-    return (aside, forward) if view.orthographic else (constant(0.0, 0.0, 0.0), forward + aside)
+def _project(view: _View, left: int, top: int, is_grid: bool) -> Projection:
+    """Return the frame of a square of pixels. It is sheared, so that its z passes through their middle."""
+    x, y, z = triple(view.axes[0]), triple(view.axes[1]), triple(view.axes[2])
+    u, v = spread((left + MIDDLE - view.cx) * view.steps[0]), spread((top + MIDDLE - view.cy) * view.steps[1])
+    aside, grid = fma(x, u, y * v), constant(is_grid / view.steps[0], is_grid / view.steps[1], 0.0)
+    apex, axes, duals = aside, (x, y, z), (x, y, z)
+    if not view.orthographic:
+        apex, axes, duals = constant(0.0, 0.0, 0.0), (x, y, z + aside), (x - z * u, y - z * v, z)
+    return Projection(apex, axes, duals, spread(0.0), grid, view.orthographic, False)
 
 
 @inline
-def _aim(view: _View, left: int, top: int, block: Block) -> Bundle:
-    """Fill the block with the rays of a square of pixels, a tile to a packet."""
-    u, v = to_floats((lane_numbers() & 3) + left), to_floats((lane_numbers() >> 2) + top)
+def _corner(left: int, top: int, packet: int) -> tuple[int, int]:
+    """Return the first pixel of a packet's tile."""
+    return left + (packet & 48) + (packet & 3) * TILE, top + (packet >> 2 & 48) + (packet & 12)
+
+
+@inline
+def _aim(view: _View, left: int, top: int, width: int, height: int, start: float, rays: Array) -> None:
+    """Fill a sheet with the rays of a square of pixels, a tile to a packet."""
+    u, v = to_floats(lane_numbers() & 3) - MIDDLE, to_floats(lane_numbers() >> 2) - MIDDLE
     for packet in range(PACKETS):
-        origin, direction = _ray(view, u + packet % TILE * TILE, v + packet // TILE * TILE)
-        store_vec(block.origin, 3 * packet, origin)
-        store_vec(block.direction, 3 * packet, direction)
-    middle = (_SIDE - 1) / 2
-    apex, axis = _ray(view, spread(left + middle), spread(top + middle))
-    wide, thin = spread(math.sqrt(2.0) * middle * view.pitch + SLACK), spread(SLACK)
-    return (apex, wide, axis, thin) if view.orthographic else (apex, thin, axis, wide)
-
-
-@inline
-def _tile_start(left: int, top: int, packet: int, width: int) -> int:
-    return (top + packet // TILE * TILE) * width + left + packet % TILE * TILE
-
-
-@inline
-def _store_depths(block: Block, near: float, left: int, top: int, depths: Array) -> bool:
-    """Write a block into the depth image, and return whether anything in it is too near."""
-    width, too_near = depths.shape[1], 0
-    for packet in range(PACKETS):
-        measured = measure(block, packet, near)
-        store_tile(depths, _tile_start(left, top, packet, width), width, measured)
-        too_near |= bits(measured < near)
-    return too_near != 0
+        (x, y), row = _corner(0, 0, packet), packet * RAY_ROWS
+        store(rays, row + U, (u + x) * view.steps[0])
+        store(rays, row + V, (v + y) * view.steps[1])
+        store(rays, row + START, spread(start))
+        store(rays, row + T, spread(view.far if left + x < width and top + y < height else -math.inf))
 
 
 @kernel
-def _render_depth(
-    geoms: Geoms, forest: Forest, targets: Targets, view: _View, block: Block, depths: Array, hits: Array
-) -> None:
-    width = depths.shape[1]
-    for top in range(0, depths.shape[0], _SIDE):
-        for left in range(0, depths.shape[1], _SIDE):
-            look_to(block, view.far)
-            cast_block(geoms, forest, targets, _aim(view, left, top, block), 0.0, block)
-            _store_depths(block, view.near, left, top, depths)
-            for packet in range(PACKETS if len(hits) else 0):
-                hit = where(load(block.t, packet) < view.near, -1, load(block.target, packet))
-                store_tile(hits, _tile_start(left, top, packet, width), width, hit)
-
-
-@kernel
-def _render_colour(
-    geoms: Geoms,
-    forest: Forest,
-    looks: Looks,
-    lights: Array,
-    targets: Targets,
-    view: _View,
-    block: Block,
-    film: Film,
-    rgb: Array,
-    depths: Array,
-) -> None:
-    """Fill `rgb`, and `depths` unless it is empty. They share their rays, except where something is too near."""
-    height, width, _ = rgb.shape
-    for top in range(0, height, _SIDE):
-        for left in range(0, width, _SIDE):
-            bundle = _aim(view, left, top, block)
-            look_to(block, view.far)
-            for_depth, layer = len(depths) > 0, 0
-            while True:
-                cast_block(geoms, forest, targets, bundle, 0.0 if for_depth or layer else view.near, block)
-                if for_depth:
-                    for_depth = False
-                    if _store_depths(block, view.near, left, top, depths):
-                        look_to(block, view.far)
-                        continue
-                if not expose(geoms, forest, looks, lights, targets, view, layer, block, film):
-                    break
-                bundle, layer = bundle_of(block), layer + 1
+def _sound(stage: Stage, view: _View, near: float, sheet: Sheet, depths: Array, hits: Array) -> None:
+    height, width = depths.shape
+    for top in range(0, height, SIDE):
+        for left in range(0, width, SIDE):
+            _aim(view, left, top, width, height, 0.0, sheet.rays)
+            trace(stage, _project(view, left, top, True), PACKETS, False, sheet)
             for packet in range(PACKETS):
-                colour = fma(load_vec(film.colour, 3 * packet), 255.0, 0.5)
-                store_tile(rgb, 3 * _tile_start(left, top, packet, width), 3 * width, colour)
+                x, y = _corner(left, top, packet)
+                if x < width and y < height:
+                    t, hit = load(sheet.rays, packet * RAY_ROWS + T), load(sheet.hits, packet * HIT_ROWS + TARGET)
+                    store_tile(depths, y * width + x, width, where(hit < 0, math.inf, where(t < near, -math.inf, t)))
+                    if len(hits):
+                        store_tile(hits, y * width + x, width, where(t < near, -1, hit))
+
+
+@inline
+def _print(film: Film, left: int, top: int, outlines: Array, rgb: Array) -> None:
+    height, width, _ = rgb.shape
+    for packet in range(PACKETS):
+        x, y = _corner(left, top, packet)
+        if x < width and y < height:
+            colour = fma(load_vec(film.colour, 3 * packet), 255.0, 0.5)
+            store_tile(rgb, 3 * (y * width + x), 3 * width, colour)
+            if len(outlines):
+                start, packed = (y + 1) * (width + 2) + x + 1, to_ints(colour.x) + to_ints(colour.y) * 256
+                store_tile(outlines, start, width + 2, load(film.mark, packet))
+                store_tile(outlines, start + outlines.size // 2, width + 2, packed + to_ints(colour.z) * 65536)
+
+
+@kernel
+def _draw(
+    stage: Stage,
+    looks: Looks,
+    exposure: Exposure,
+    view: _View,
+    near: float,
+    smooths: bool,
+    memory: tuple[Sheet, Shadows, Film, Array],
+    outlines: Array,
+    rgb: Array,
+) -> None:
+    """Fill `rgb`, and the outline image unless it is empty. If it `smooths`, redraw only that one's edges."""
+    (height, width, _), (sheet, shadows, film, pixels) = rgb.shape, memory
+    for top in range(0, height, SIDE):
+        for left in range(0, width, SIDE):
+            projection, found = _project(view, left, top, not smooths), 0
+            if not smooths:
+                _aim(view, left, top, width, height, near, sheet.rays)
+                expose(stage, looks, exposure, projection, PACKETS, sheet, shadows, film)
+                _print(film, left, top, outlines, rgb)
+                continue
+            for packet in range(PACKETS):
+                x, y = _corner(left, top, packet)
+                if x < width and y < height:
+                    found = list_edges(outlines, x, y, found, pixels)
+            for first in range(0, found, MOST_PIXELS):
+                some = pixels[first : min(first + MOST_PIXELS, found)]
+                count = aim_samples(some, (left + MIDDLE, top + MIDDLE), view.steps, near, view.far, sheet.rays)
+                expose(stage, looks, exposure, projection, count, sheet, shadows, film)
+                resolve(some, film.colour, rgb)

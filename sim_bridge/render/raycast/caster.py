@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 from . import camera, lidar
 from .arrays import Array
 from .camera import Lens
-from .geometry import Poses, read_geoms, read_meshes
-from .lighting import read_lights
+from .geometry import Poses, find_targets, read_geoms, read_meshes
+from .lighting import place_lights, read_lights
 from .materials import read_looks
 from .patterns import ScanPattern
 from .shapes import CAPSULE, CYLINDER, ELLIPSOID, HFIELD, MESH, PLANE
+from .tracing import Stage
 from .trees import plant
 
 _SHOWN_GROUPS = 3
@@ -35,6 +36,7 @@ class RayCaster:
         self._forest, self._trees = plant(meshes)
         self._geoms = read_geoms(model, self._trees, mesh_of_geom)
         self._looks = read_looks(model, self._geoms, meshes, self._trees)
+        self._geoms.casts_shadows[:] = self._looks.materials["casts_shadows"]
         self._lights = read_lights(model)
         self._height_fields = model.geom_type == HFIELD
         #: bool (ngeom,): the geoms that MuJoCo shows by default
@@ -115,16 +117,19 @@ class RayCaster:
         seen: Array,
         colour: bool,
         depth: bool,
+        good: bool = False,
     ) -> tuple[Array | None, Array | None]:
         """Return a uint8 (height, width, 3) RGB image and a float32 (height, width) depth, each None if not asked for.
 
         Depth, `near` and `far` are metres along the optical axis. In the colour image, surfaces nearer than `near` are
-        clipped away, and the background is the skybox or a plain sky.
+        clipped away, and the background is the skybox or a plain sky. A `good` one has shadows and smoothed edges.
         """
-        pose = np.array(origin_W, float).reshape(3), np.array(rotation_WC, float).reshape(3, 3)
-        return camera.render(
-            self._geoms, self._forest, self._looks, self._lights, poses, lens, pose, (near, far), seen, colour, depth
-        )
+        origin_W, rotation_WC = np.array(origin_W, float).reshape(3), np.array(rotation_WC, float).reshape(3, 3)
+        stage, rgb = self._stage(poses, seen, origin_W), None
+        if colour:
+            lights = place_lights(self._lights, poses, origin_W, rotation_WC[:, 2])
+            rgb = camera.colour_image(stage, self._looks, lights, lens, rotation_WC, near, far, good)
+        return rgb, camera.depth_image(stage, lens, rotation_WC, near, far, with_geoms=False)[0] if depth else None
 
     def identify(
         self,
@@ -138,5 +143,8 @@ class RayCaster:
         seen: Array,
     ) -> tuple[Array, Array]:
         """Return the depth image of `render`, and each pixel's int32 geom: -1 where the depth is not finite."""
-        pose = np.array(origin_W, float).reshape(3), np.array(rotation_WC, float).reshape(3, 3)
-        return camera.identify(self._geoms, self._forest, poses, lens, pose, (near, far), seen)
+        stage = self._stage(poses, seen, np.array(origin_W, float).reshape(3))
+        return camera.depth_image(stage, lens, np.array(rotation_WC, float).reshape(3, 3), near, far, with_geoms=True)
+
+    def _stage(self, poses: Poses, seen: Array, origin_W: Array) -> Stage:
+        return Stage(self._geoms, self._forest, find_targets(self._geoms, poses, seen, origin_W, math.inf))

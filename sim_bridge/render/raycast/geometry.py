@@ -8,14 +8,14 @@ import numpy as np
 
 from sim_bridge.common.jit import inline, kernel
 
-from .arrays import Array, aligned
+from .arrays import Array
 from .lanes import LANES
 from .meshes import Mesh, read_height_field, read_mesh
 from .shapes import CAPSULE, CYLINDER, ELLIPSOID, ENDLESS, HFIELD, MESH, PLANE
 from .trees import Tree
 
 # The rows of Targets.table.
-CENTRE, RADIUS, DISTANCE, AXES, HALF, TARGET_ROWS = 0, 3, 4, 5, 14, 17
+CENTRE, DISTANCE, AXES, HALF, TARGET_ROWS = 0, 3, 4, 13, 16
 
 _SPHERE, _SDF = int(mujoco.mjtGeom.mjGEOM_SPHERE), int(mujoco.mjtGeom.mjGEOM_SDF)
 
@@ -41,13 +41,14 @@ class Geoms(NamedTuple):
     root: Array  # int32 (ngeom,): a mesh's root node
     centre: Array  # float32 (ngeom, 3), in the geom's frame
     half: Array  # float32 (ngeom, 3)
+    casts_shadows: Array  # bool (ngeom,)
 
 
 class Targets(NamedTuple):
     """The geoms of one cast, nearest first, in the world's axes and measured from the cast's reference point."""
 
     geom: Array  # int64 (n,)
-    table: Array  # float32 (n / 16, TARGET_ROWS, 16): bounding sphere, distance to the box, box frame, half-sizes
+    table: Array  # float32 (n / 16, TARGET_ROWS, 16): centre, distance to the box, axes, half-sizes
 
 
 def read_meshes(model: mujoco.MjModel) -> tuple[list[Mesh], Array]:
@@ -70,34 +71,32 @@ def read_geoms(model: mujoco.MjModel, trees: list[Tree], mesh_of_geom: Array) ->
     half[kind == CAPSULE, 2] += half[kind == CAPSULE, 0]
     half[spheres], kind[spheres] = half[spheres, :1], ELLIPSOID
     half[planes] = np.where(half[planes] > 0, half[planes], ENDLESS) * (1, 1, 0)
-    geoms = Geoms(kind, np.zeros_like(kind), np.zeros_like(half), half)
+    geoms = Geoms(kind, np.zeros_like(kind), np.zeros_like(half), half, np.ones(len(kind), bool))
     for geom in np.flatnonzero(mesh_of_geom >= 0):
         tree = trees[mesh_of_geom[geom]]
         kind[geom], geoms.root[geom], geoms.centre[geom], half[geom] = MESH, tree.root, tree.centre, tree.half
     return geoms
 
 
-def find_targets(geoms: Geoms, poses: Poses, seen: Array, reference_W: Array, reach: float, walls: Array) -> Targets:
-    """List the seen geoms that come within `reach` of the reference point and are not wholly outside a wall.
-
-    A wall is a row (n, d) of `walls`: a point p from the reference is outside if n p > d.
-    """
+def find_targets(geoms: Geoms, poses: Poses, seen: Array, reference_W: Array, reach: float) -> Targets:
+    """List the seen geoms that come within `reach` of the reference point."""
     if not len(geoms.kind) == len(seen) == len(poses.geom_xpos) == len(poses.geom_xmat):
         raise ValueError(f"the poses and the mask of geoms must be for this scene's {len(geoms.kind)} geoms")
-    rows = np.empty((len(seen), TARGET_ROWS), np.float32)
-    _place(geoms, poses.geom_xpos, poses.geom_xmat, reference_W, walls, rows)
-    chosen = np.flatnonzero(seen & (rows[:, DISTANCE] <= reach))
+    listed = np.flatnonzero(seen)
+    rows = np.empty((len(listed), TARGET_ROWS), np.float32)
+    _place(geoms, listed, poses.geom_xpos, poses.geom_xmat, reference_W, rows)
+    chosen = np.flatnonzero(rows[:, DISTANCE] <= reach)
     chosen = chosen[np.argsort(rows[chosen, DISTANCE], kind="stable")]
-    table = aligned((-(-len(chosen) // LANES), TARGET_ROWS, LANES))
-    _tabulate(rows, chosen, table)
-    return Targets(chosen, table)
+    table = np.full((len(chosen) + -len(chosen) % LANES, TARGET_ROWS), math.nan, np.float32)  # which no test passes
+    table[: len(chosen)] = rows[chosen]
+    return Targets(listed[chosen], table.reshape(-1, LANES, TARGET_ROWS).swapaxes(1, 2).copy())
 
 
 @kernel
-def _place(geoms: Geoms, xpos: Array, xmat: Array, reference_W: Array, walls: Array, rows: Array) -> None:
-    """Fill each geom's row. Its distance is NaN if it is outside a wall."""
-    for geom in range(len(rows)):
-        row, half = rows[geom], geoms.half[geom]
+def _place(geoms: Geoms, listed: Array, xpos: Array, xmat: Array, reference_W: Array, rows: Array) -> None:
+    for index in range(len(rows)):
+        geom = listed[index]
+        row, half = rows[index], geoms.half[geom]
         for i in range(3):
             centre = xpos[geom, i] - reference_W[i]
             for axis in range(3):
@@ -106,27 +105,12 @@ def _place(geoms: Geoms, xpos: Array, xmat: Array, reference_W: Array, walls: Ar
             row[CENTRE + i], row[HALF + i] = centre, half[i]
         square = 0.0
         for axis in range(3):
-            square += max(abs(_dot(row, CENTRE, row, AXES + 3 * axis)) - half[axis], 0.0) ** 2
-        row[DISTANCE], row[RADIUS] = math.sqrt(square), math.sqrt(_dot(half, 0, half, 0))
-        for wall in range(len(walls)):
-            outside = _dot(walls[wall], 0, row, CENTRE) - walls[wall, 3]
-            for axis in range(3):
-                outside -= abs(_dot(walls[wall], 0, row, AXES + 3 * axis)) * half[axis]
-            if outside > 0.0:
-                row[DISTANCE] = math.nan
+            gap = max(abs(_dot(row, CENTRE, row, AXES + 3 * axis)) - half[axis], 0.0)
+            square += gap * gap
+        row[DISTANCE] = math.sqrt(square)
 
 
 @inline
 def _dot(a: Array, i: int, b: Array, j: int) -> float:
     product: float = a[i] * b[j] + a[i + 1] * b[j + 1] + a[i + 2] * b[j + 2]
     return product
-
-
-@kernel
-def _tabulate(rows: Array, chosen: Array, table: Array) -> None:
-    """Put the chosen rows in lanes. Spare lanes are NaN, which no test passes."""
-    for target in range(len(table) * LANES):
-        for row in range(TARGET_ROWS):
-            table[target // LANES, row, target % LANES] = (
-                rows[chosen[target], row] if target < len(chosen) else math.nan
-            )

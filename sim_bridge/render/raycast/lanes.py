@@ -175,6 +175,14 @@ def sqrt(builder: Any, a: Floats) -> Floats:
 
 
 @_lanewise()
+def inverse_sqrt(builder: Any, a: Floats) -> Floats:
+    """Compute 1 / sqrt(a) to within two roundings, in the processor's fastest way. `a` must be finite and above 0."""
+    root = call_llvm(builder, "sqrt.v16f32", a.type, a)
+    root.fastmath.add("fast")
+    return builder.fdiv(FLOAT_VECTOR([1.0] * LANES), root, flags=["fast"])
+
+
+@_lanewise()
 def floor(builder: Any, a: Floats) -> Floats:
     """Round down."""
     return call_llvm(builder, "floor.v16f32", a.type, a)

@@ -5,24 +5,40 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sim_bridge.common.jit import kernel
+from sim_bridge.common.jit import inline, kernel
 
 from .arrays import Array, aligned
-from .blocks import PACKETS, Block, bundle_of, cast_block, measure
-from .geometry import Geoms, Poses, Targets, find_targets
-from .lanes import LANES, minimum, where
+from .geometry import Geoms, Poses, find_targets
+from .lanes import LANES, fma, minimum, sqrt, where
 from .materials import Looks
 from .moves import bits, load, spread, store
 from .patterns import ScanPattern
 from .shapes import ENDLESS
+from .sheets import (
+    DIRECTION,
+    HIT_ROWS,
+    LIMIT,
+    LOOSE_ROWS,
+    ORIGIN,
+    PACKETS,
+    RAY_ROWS,
+    START,
+    TARGET,
+    Projection,
+    Sheet,
+    T,
+    gather_rays,
+    ray_of,
+)
 from .surfaces import surface_at
+from .tracing import Stage, trace
 from .trees import Forest
 from .vectors import clamp, dot, load_three, load_vec, out_of, store_vec, triple
 
 _POSE_ROWS = 12  # the origin, then the sensor's axes
 _LUMINANCE = (0.299, 0.587, 0.114)
 _BLACK_REFLECTANCE = 0.05
-_NO_WALLS = np.empty((0, 4))
+_BEAM_RAD = 3e-3  # intensity is of a texture's mean over so wide a spot
 
 
 def scan(
@@ -38,14 +54,14 @@ def scan(
     """Return the nearest hits over all passes, each a mask of geoms with the origins and rotations that see them."""
     near, far = float(limits[0]), min(float(limits[1]), ENDLESS)
     ranges, strengths = aligned((2, len(pattern.packed), LANES))
-    block = Block.new()
+    memory = aligned((PACKETS, LOOSE_ROWS, LANES)), Sheet.new()
     for index, (seen, origins_W, rotations_WS) in enumerate(passes):
         reference_W = origins_W[-1]
         sensor = aligned((len(pattern.column_sets) if len(origins_W) > 1 else 1, _POSE_ROWS, LANES))
         travel = _pose_lanes(origins_W, rotations_WS, pattern.column_sets, sensor)
-        targets = find_targets(geoms, poses, seen, reference_W, far + travel, _NO_WALLS)
+        stage = Stage(geoms, forest, find_targets(geoms, poses, seen, reference_W, far + travel))
         rays = (pattern.packed, pattern.column_set, sensor)
-        _scan(geoms, forest, looks, targets, rays, near, far, bool(intensity), index > 0, block, ranges, strengths)
+        _scan(stage, looks, rays, near, far, bool(intensity), index > 0, memory, ranges, strengths)
     return _unpack(ranges, pattern), _unpack(strengths, pattern) if intensity else None
 
 
@@ -78,46 +94,63 @@ def _pose_lanes(origins_W: Array, rotations_WS: Array, column_sets: Array, senso
     return math.sqrt(longest)
 
 
+@inline
+def _measure(
+    stage: Stage,
+    looks: Looks,
+    projection: Projection,
+    sheet: Sheet,
+    near: float,
+    intensity: bool,
+    ranges: Array,
+    strengths: Array,
+) -> None:
+    """Write a sheet's hits as a sensor reports them."""
+    rays, hits = sheet.rays, sheet.hits
+    for packet in range(len(ranges)):
+        hit = load(hits, packet * HIT_ROWS + TARGET) >= 0
+        if not bits(hit):
+            continue
+        origin, direction = ray_of(rays, packet, projection.apex, projection.axes, False, projection.is_moving)
+        t, speed = load(rays, packet * RAY_ROWS + T), sqrt(dot(direction, direction))
+        distance = (t - load(rays, packet * RAY_ROWS + START)) * speed
+        store(ranges, packet, where(hit, where(distance < near, -math.inf, distance), load(ranges, packet)))
+        if intensity:
+            point, heading = fma(direction, t, origin), direction * (1.0 / speed)
+            surface = surface_at(stage, looks, hits, packet, point, heading, distance * _BEAM_RAD, False)
+            brightness = dot(surface.colour * surface.texture, triple(_LUMINANCE))
+            reflectance = brightness * (1.0 - _BLACK_REFLECTANCE) + _BLACK_REFLECTANCE
+            strength = clamp(reflectance * -dot(surface.normal, heading), 0.0, 1.0) * 255.0
+            store(strengths, packet, where(hit, where(distance < near, 0.0, strength), load(strengths, packet)))
+
+
 @kernel
 def _scan(
-    geoms: Geoms,
-    forest: Forest,
+    stage: Stage,
     looks: Looks,
-    targets: Targets,
     rays: tuple[Array, Array, Array],
     near: float,
     far: float,
     intensity: bool,
     overlay: bool,
-    block: Block,
+    memory: tuple[Array, Sheet],
     ranges: Array,
     strengths: Array,
 ) -> None:
     """Write each packet's ranges and intensities; with `overlay`, only where they are nearer than those there."""
-    directions_S, column_set, sensor = rays
+    (directions_S, column_set, sensor), (loose, sheet) = rays, memory
     for first in range(0, len(directions_S), PACKETS):
-        for packet in range(PACKETS):
-            index = first + packet
+        end = min(first + PACKETS, len(directions_S))
+        for index in range(first, end):
             if not overlay:
                 store(ranges, index, spread(math.inf))
                 store(strengths, index, spread(0.0))
-            row = min(column_set[index], len(sensor) - 1) * _POSE_ROWS
-            store_vec(block.origin, 3 * packet, load_vec(sensor, row))
-            store_vec(
-                block.direction, 3 * packet, out_of(load_three(sensor, row + 3), load_vec(directions_S, 3 * index))
-            )
-            store(block.t, packet, minimum(load(ranges, index), far))
-        cast_block(geoms, forest, targets, bundle_of(block), 0.0, block)
-        for packet in range(PACKETS):
-            index, hit = first + packet, load(block.target, packet) >= 0
-            if not bits(hit):
-                continue
-            measured = measure(block, packet, near)
-            store(ranges, index, where(hit, measured, load(ranges, index)))
-            if intensity:
-                surface = surface_at(geoms, forest, looks, targets, block, packet, spread(0.0))
-                brightness = dot(surface.colour * surface.texture, triple(_LUMINANCE))
-                reflectance = brightness * (1.0 - _BLACK_REFLECTANCE) + _BLACK_REFLECTANCE
-                incidence = -dot(surface.normal, load_vec(block.direction, 3 * packet))
-                strength = where(measured >= near, clamp(reflectance * incidence, 0.0, 1.0) * 255.0, 0.0)
-                store(strengths, index, where(hit, strength, load(strengths, index)))
+            row, own = min(column_set[index], len(sensor) - 1) * _POSE_ROWS, (index - first) * LOOSE_ROWS
+            store_vec(loose, own + ORIGIN, load_vec(sensor, row))
+            store_vec(loose, own + DIRECTION, out_of(load_three(sensor, row + 3), load_vec(directions_S, 3 * index)))
+            store(loose, own + LIMIT, minimum(load(ranges, index), far))
+        waits = True
+        while waits:
+            projection, waits = gather_rays(loose, end - first, False, sheet.rays)
+            trace(stage, projection, end - first, False, sheet)
+            _measure(stage, looks, projection, sheet, near, intensity, ranges[first:end], strengths[first:end])

@@ -17,6 +17,8 @@ from .trees import Tree
 # the mesh's coordinates, or by the primitive's own.
 PLAIN, CUBE, PLANAR, MAPPED, WRAPPED = range(5)
 
+NO_SHADOW = " (no shadow)"  # ends the name of a material that casts none, for which MuJoCo has no field
+_MOST_GLASSY = 0.5  # an alpha up to this lets all light through
 _DEFAULT_RGBA = (0.5, 0.5, 0.5, 1.0)  # a geom of any other colour overrides its material's
 _MATERIAL = np.dtype(
     [
@@ -25,6 +27,8 @@ _MATERIAL = np.dtype(
         ("specular", np.float32),
         ("shininess", np.float32),  # the exponent
         ("mapping", np.int32),
+        ("has_holes", np.bool_),  # whether the texture's alpha counts
+        ("casts_shadows", np.bool_),
         ("level", np.int64),  # the texture's first
         ("scale", np.float32, 3),  # of the texture coordinates
         ("shift", np.float32, 3),
@@ -56,10 +60,13 @@ def read_looks(model: mujoco.MjModel, geoms: Geoms, meshes: Sequence[Mesh], tree
     materials["shininess"][users] = 128.0 * model.mat_shininess[used]
     inherits = np.all(model.geom_rgba[users] == _DEFAULT_RGBA, axis=1)
     materials["rgba"][users[inherits]] = model.mat_rgba[used[inherits]]
+    shadeless = [each for each in range(model.nmat) if model.material(each).name.endswith(NO_SHADOW)]
+    materials["casts_shadows"] = (materials["rgba"][:, 3] > _MOST_GLASSY) & ~np.isin(model.geom_matid, shadeless)
 
     roles = model.mat_texid[used]
     rgb, rgba = roles[:, mujoco.mjtTextureRole.mjTEXROLE_RGB], roles[:, mujoco.mjtTextureRole.mjTEXROLE_RGBA]
     texture = np.where(rgb >= 0, rgb, rgba)
+    materials["has_holes"][users] = (rgba >= 0) & (rgba == texture)
     users, texture = users[texture >= 0], texture[texture >= 0]
     skyboxes = np.flatnonzero(model.tex_type == mujoco.mjtTexture.mjTEXTURE_SKYBOX)[:1]
     textures, first_level = read_textures(model, np.union1d(texture, skyboxes))

@@ -25,6 +25,20 @@ class _VolatileStore(ir.StoreInstr):
         buf[-1] = buf[-1].replace("store", "store volatile", 1)
 
 
+class _VolatileLoad(ir.LoadInstr):
+    """LLVM would take lanes out of a register one by one, which is slower than reading them back from memory."""
+
+    def descr(self, buf: list[str]) -> None:
+        super().descr(buf)
+        buf[-1] = buf[-1].replace("load", "load volatile", 1)
+
+
+def _volatile_load(builder: Any, address: Any) -> Any:
+    value = builder.load(address)
+    value.__class__ = _VolatileLoad
+    return value
+
+
 def _primitive(typer: Callable[..., Any]) -> Any:
     """Make a numba intrinsic; its type is hidden, since callers leave out the typing context."""
     return intrinsic(typer)
@@ -89,23 +103,45 @@ def item(_typing: Any, array: types.Array, row: types.Integer, lane: types.Integ
 
 
 @_primitive
-def gather(_typing: Any, array: types.Array, indices: LanesType) -> Any:
-    """Read one element for each lane, by its index in the flattened array."""
+def gather_squares(_typing: Any, image: types.Array, indices: LanesType, stride: types.Integer) -> Any:
+    """Read 2 x 2 int32 for each lane, from its index on, as four Ints. A processor's own gather is slower."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        result = context.get_value_type(signature.return_type)(ir.Undefined)
-        for lane in map(_I32, range(LANES)):
-            index = builder.zext(builder.extract_element(values[1], lane), _I64)
-            element = builder.load(_address(context, builder, array, values[0], index, result.type.element))
-            result = builder.insert_element(result, element, lane)
-        return result
+        spilled = cgutils.alloca_once(builder, values[1].type)
+        builder.store(values[1], spilled).__class__ = _VolatileStore
+        spilled = builder.bitcast(spilled, _I32.as_pointer())
+        starts = [builder.zext(_volatile_load(builder, builder.gep(spilled, [_I64(i)])), _I64) for i in range(LANES)]
+        result = []
+        for line in (_I64(0), values[2]):
+            first, halves = _address(context, builder, image, values[0], line, _I32), []
+            for some in (starts[: LANES // 2], starts[LANES // 2 :]):
+                pairs = ir.VectorType(_I64, LANES // 2)(ir.Undefined)
+                for lane, start in enumerate(some):
+                    pair = builder.load(builder.bitcast(builder.gep(first, [start]), _I64.as_pointer()), align=4)
+                    pairs = builder.insert_element(pairs, pair, _I32(lane))
+                halves.append(builder.bitcast(pairs, values[1].type))
+            result += [shuffle(builder, halves[0], halves[1], range(column, 2 * LANES, 2)) for column in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, result)
 
-    return LanesType(array.dtype)(array, INTS), emit
+    return types.UniTuple(INTS, 4)(image, INTS, types.int64), emit
+
+
+@_primitive
+def load_tile(_typing: Any, image: types.Array, start: types.Integer, stride: types.Integer) -> Any:
+    """Read a tile. `start` and `stride` are as for `store_tile`."""
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        run = ir.VectorType(context.get_value_type(image.dtype), TILE)
+        starts = [builder.add(values[1], builder.mul(values[2], _I64(line))) for line in range(TILE)]
+        a, b, c, d = (builder.load(_address(context, builder, image, values[0], each, run), align=4) for each in starts)
+        return shuffle(builder, shuffle(builder, a, b, range(8)), shuffle(builder, c, d, range(8)), range(LANES))
+
+    return LanesType(image.dtype)(image, types.int64, types.int64), emit
 
 
 @_primitive
 def store_tile(_typing: Any, image: types.Array, start: types.Integer, stride: types.Integer, value: Any) -> Any:
-    """Write a tile: Floats to a float32 image, or a Vec in 0..255 to an RGB image of uint8.
+    """Write a tile: Floats or Ints to an image of those, or a Vec in 0..255 to an RGB image of uint8.
 
     `start` and `stride` count elements: to the tile's first, and from one line of the image to the next.
     """
@@ -133,7 +169,10 @@ def _reduction(symbol: str) -> Callable[..., Any]:
         best = values[0]
         for distance in (8, 4, 2, 1):
             other = shuffle(builder, best, best, [lane ^ distance for lane in range(LANES)])
-            best = builder.select(builder.fcmp_ordered(symbol, best, other), best, other)
+            if symbol == "+":
+                best = builder.fadd(best, other)
+            else:
+                best = builder.select(builder.fcmp_ordered(symbol, best, other), best, other)
         return best
 
     return emit
@@ -149,6 +188,12 @@ def least(_typing: Any, value: LanesType) -> Any:
 def greatest(_typing: Any, value: LanesType) -> Any:
     """Put the largest lane of some Floats, none of them NaN, in every lane."""
     return FLOATS(value), _reduction(">")
+
+
+@_primitive
+def total(_typing: Any, value: LanesType) -> Any:
+    """Put the sum of some Floats' lanes in every lane."""
+    return FLOATS(value), _reduction("+")
 
 
 @_primitive

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Array, aligned, padded_range
-from .blocks import PACKETS
 from .lanes import LANES
 
+_BLOCK = LANES * LANES  # rays
 _CELLS = 256  # a free pattern is sorted on a grid of this many cells a side
 _SPREAD_BITS = np.array([int(f"{cell:b}", 4) for cell in range(_CELLS)], np.uint16)
 
@@ -36,15 +36,17 @@ class ScanPattern:
         _, rows, columns = directions.shape
         aspect = _step(azimuths) / _step(elevations)
         packet_rows = _squarest_height(LANES, aspect, rows)
-        block_rows = _squarest_height(LANES * PACKETS, aspect, rows)
-        packet_columns, block_columns = LANES // packet_rows, LANES * PACKETS // block_rows
+        block_rows = _squarest_height(_BLOCK, aspect, rows)
+        packet_columns, block_columns = LANES // packet_rows, _BLOCK // block_rows
         row = padded_range(rows, block_rows).reshape(-1, 1, block_rows // packet_rows, 1, packet_rows, 1)
         column = padded_range(columns, block_columns).reshape(-1, 1, block_columns // packet_columns, 1, packet_columns)
         column_sets = np.tile(column.reshape(-1, packet_columns), packet_rows)
         numbers = np.arange(len(column_sets), dtype=np.int32).reshape(*column.shape[:3], 1, 1)
         rays = row * columns + column
-        column_set = np.broadcast_to(numbers, rays.shape)[..., 0, 0].flatten()  # a read-only view is another numba type
-        return cls._pack(directions, rays.ravel(), column_sets, column_set)
+        up, around = np.indices(rays.shape[:2]).reshape(2, -1)
+        order = np.lexsort((up, around, up // (_squarest_height(LANES * _BLOCK, aspect, rows) // block_rows)))
+        column_set = np.broadcast_to(numbers, rays.shape)[up[order], around[order], :, :, 0, 0].ravel()
+        return cls._pack(directions, rays[up[order], around[order]].ravel(), column_sets, column_set)
 
     @classmethod
     def free(cls, elevations_rad: ArrayLike, azimuths_rad: ArrayLike) -> "ScanPattern":
@@ -57,7 +59,7 @@ class ScanPattern:
             _SPREAD_BITS[np.floor(angles.ravel() * (_CELLS / math.tau)).astype(np.int32) & (_CELLS - 1)]
             for angles in (elevations, azimuths)
         )
-        rays = np.argsort(2 * around + up, kind="stable")[padded_range(elevations.size, LANES * PACKETS)]
+        rays = np.argsort(2 * around + up, kind="stable")[padded_range(elevations.size, _BLOCK)]
         column_sets = (rays.astype(np.int32) % elevations.shape[1]).reshape(-1, LANES)
         return cls._pack(directions, rays, column_sets, np.arange(len(column_sets), dtype=np.int32))
 

@@ -90,7 +90,7 @@ def _capsule_span(origin: Vec, direction: Vec, radius: Floats, half_length: Floa
 
 
 @inline
-def hit_primitive(kind: int, half: Vec, origin: Vec, direction: Vec, start: float) -> Floats:
+def hit_primitive(kind: int, half: Vec, origin: Vec, direction: Vec, start: Floats) -> Floats:
     """Return the first t >= start on the shape's surface, from either side, or +inf."""
     if kind == ELLIPSOID:
         enter, leave = _ball_span(origin * (1.0 / half), direction * (1.0 / half))

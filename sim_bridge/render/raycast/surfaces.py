@@ -6,17 +6,18 @@ from typing import Any, NamedTuple, TypeAlias
 from sim_bridge.common.jit import inline
 
 from .arrays import Array
-from .blocks import Block, target_frame
-from .geometry import Geoms, Targets
-from .lanes import LANES, Floats, Ints, Mask, Vec, copysign, fma, maximum, minimum, sqrt, where
+from .lanes import Floats, Ints, Mask, Vec, copysign, fma, inverse_sqrt, maximum, minimum, sqrt, to_ints, where
 from .materials import CUBE, MAPPED, PLAIN, PLANAR, WRAPPED, Looks
-from .moves import bits, first_bit, gather, item, load, spread, vec
+from .moves import bits, first_bit, item, load, spread, vec
 from .shapes import BOX, CAPSULE, ELLIPSOID, MESH, primitive_normal
-from .textures import cube_coordinates, sample
-from .trees import LEAF_ROWS, Forest
-from .vectors import constant, cross, dot, into, load_vec, max_component, out_of, triple, unit
+from .sheets import HIT_ROWS, SLOT, TARGET
+from .textures import Textures, cube_coordinates, sample
+from .tracing import Stage, target_frame
+from .trees import LEAF_ROWS
+from .vectors import Frame, constant, cross, dot, into, max_component, out_of, pick_run, pick_three, triple, unit
 
 _CREASE = 0.8  # as in MuJoCo, a vertex normal whose cosine to its face's is smaller gives way to the face's
+_TAPS = 3  # along the footprint of a ray that meets a texture at a slant
 
 Place: TypeAlias = tuple[Floats, Floats, Floats]  # texture coordinates u and v, and their change per metre
 
@@ -28,79 +29,103 @@ class Surface(NamedTuple):
     colour: Vec  # of the geom or material, 0..1
     texture: Vec  # multiplies the lit colour; 1 where there is none
     finish: Vec  # emission, specular and shininess
-    alpha: Floats
+    alpha: Floats  # of the geom or material
+    cover: Floats  # the texture's alpha
+    facet: Ints  # differs across a crease of one geom
 
 
 @inline
 def surface_at(
-    geoms: Geoms, forest: Forest, looks: Looks, targets: Targets, block: Block, packet: int, width: Floats
+    stage: Stage, looks: Looks, hits: Array, packet: int, point_W: Vec, heading_W: Vec, width: Floats, is_sharp: bool
 ) -> Surface:
-    """Describe a packet's hits. `width` is each ray's width there in metres, over which textures are averaged."""
-    origin_W, direction_W = load_vec(block.origin, 3 * packet), load_vec(block.direction, 3 * packet)
-    point_W, hit = fma(direction_W, load(block.t, packet), origin_W), load(block.target, packet)
+    """Describe a packet's hits. `width` is each ray's width there in metres, over which textures are averaged.
+
+    If it `is_sharp`, a texture that is seen at a slant is averaged farther along the slope than across it.
+    """
+    geoms, forest, (chosen, table) = stage
+    hit, slots = load(hits, packet * HIT_ROWS + TARGET), load(hits, packet * HIT_ROWS + SLOT)
     normal_W = colour = finish = constant(0.0, 0.0, 0.0)
-    texture = constant(1.0, 1.0, 1.0)
-    alpha = spread(0.0)
+    texture, alpha, cover, facet = constant(1.0, 1.0, 1.0), spread(0.0), spread(1.0), spread(0)
     todo = bits(hit >= 0)
     while todo:
-        target = item(block.target, packet, first_bit(todo))
+        target = item(hits, packet * HIT_ROWS + TARGET, first_bit(todo))
         mine = hit == target
         todo &= ~bits(mine)
-        geom = targets.geom[target]
+        geom = chosen[target]
         kind, material = geoms.kind[geom], looks.materials[geom]
-        centre, axes, half = target_frame(targets, target)
-        point = into(axes, point_W - centre)
-        place = (spread(0.0), spread(0.0), spread(0.0))
+        centre, axes, half = target_frame(table, target)
+        point, heading = into(axes, point_W - centre), into(axes, heading_W)
+        place, drift = (spread(0.0), spread(0.0), spread(0.0)), heading
         if kind == MESH:
-            slots = where(mine, load(block.slot, packet), item(block.slot, packet, first_bit(bits(mine))))
-            normal, place = _on_triangle(forest, looks, slots, point, material.mapping == MAPPED)
+            is_mapped, own = material.mapping == MAPPED, slots
+            triangle = _triangles(forest.corners, looks, hits, packet * HIT_ROWS + SLOT, bits(mine), is_mapped)
+            normal, place, drift = _on_triangle(triangle, point, heading, is_mapped)
         else:
             normal = primitive_normal(kind, half, point)
-        normal_W = where(mine, out_of(axes, normal), normal_W)
+            own = to_ints(maximum(dot(normal, constant(1.5, 2.5, 3.5)), -9.0))
+        normal_W, facet = where(mine, out_of(axes, normal), normal_W), where(mine, own, facet)
         colour = where(mine, triple(material.rgba), colour)
         alpha = where(mine, spread(material.rgba[3]), alpha)
         finish = where(mine, constant(material.emission, material.specular, material.shininess), finish)
         if material.mapping != PLAIN:
-            smear = width / abs(dot(normal_W, unit(direction_W)))
+            cosine = dot(normal, heading)
             if material.mapping == WRAPPED:
                 place = _unwrap(kind, half, point, normal)
-            texture = where(mine, _texture(looks, material, point, place, smear, mine), texture)
-    return Surface(normal_W * copysign(1.0, -dot(normal_W, direction_W)), colour, texture, finish, alpha)
+            elif material.mapping == PLANAR:
+                drift = fma(normal, -cosine, heading)
+            sizes = width, width / abs(cosine)
+            seen, share = _texture(looks.textures, material, point, place, drift, sizes, is_sharp, mine)
+            texture, cover = where(mine, seen, texture), where(mine, share, cover)
+    return Surface(normal_W * copysign(1.0, -dot(normal_W, heading_W)), colour, texture, finish, alpha, cover, facet)
 
 
 @inline
-def _gather_vec(array: Array, first: Ints, step: int) -> Vec:
-    return vec(gather(array, first), gather(array, first + step), gather(array, first + 2 * step))
+def _triangles(
+    corners: Array, looks: Looks, hits: Array, row: int, todo: int, is_mapped: bool
+) -> tuple[Frame, Frame, Vec, Vec]:
+    """Read the corners, their normals, and their u and v, for the slots in some lanes of a row. Each is read once."""
+    normals, normal_faces, uvs, uv_faces = looks.normals, looks.normal_faces, looks.uvs, looks.uv_faces
+    a = b = c = at_a = at_b = at_c = u = v = constant(0.0, 0.0, 0.0)
+    while todo:
+        slot = item(hits, row, first_bit(todo))
+        mine = load(hits, row) == slot
+        todo &= ~bits(mine)
+        own = pick_three(corners, (slot >> 4) * LEAF_ROWS, slot & 15)
+        a, b, c = where(mine, own[0], a), where(mine, own[1], b), where(mine, own[2], c)
+        at_a = where(mine, pick_run(normals, normal_faces[slot, 0] * 3), at_a)
+        at_b = where(mine, pick_run(normals, normal_faces[slot, 1] * 3), at_b)
+        at_c = where(mine, pick_run(normals, normal_faces[slot, 2] * 3), at_c)
+        if is_mapped:
+            i, j, k = uv_faces[slot, 0] * 2, uv_faces[slot, 1] * 2, uv_faces[slot, 2] * 2
+            u = where(mine, constant(item(uvs, 0, i), item(uvs, 0, j), item(uvs, 0, k)), u)
+            v = where(mine, constant(item(uvs, 0, i + 1), item(uvs, 0, j + 1), item(uvs, 0, k + 1)), v)
+    return (a, b, c), (at_a, at_b, at_c), u, v
 
 
 @inline
-def _on_triangle(forest: Forest, looks: Looks, slots: Ints, point: Vec, mapped: bool) -> tuple[Vec, Place]:
-    """Return the smoothed normal at a point of each slot's triangle, and if `mapped`, its place in the texture."""
-    first = (slots >> 4) * (LEAF_ROWS * LANES) + (slots & 15)
-    a = _gather_vec(forest.corners, first, LANES)
-    ab = _gather_vec(forest.corners, first + 3 * LANES, LANES) - a
-    ac = _gather_vec(forest.corners, first + 6 * LANES, LANES) - a
-    area = cross(ab, ac)
-    inverse_area = 1.0 / sqrt(maximum(dot(area, area), 1e-36))
+def _on_triangle(
+    triangle: tuple[Frame, Frame, Vec, Vec], point: Vec, heading: Vec, is_mapped: bool
+) -> tuple[Vec, Place, Vec]:
+    """Return the smoothed normal at a point, its place in the texture, and how that changes along the heading."""
+    (a, b, c), (at_a, at_b, at_c), u, v = triangle
+    area = cross(b - a, c - a)
+    inverse_area = inverse_sqrt(maximum(dot(area, area), 1e-36))
     flat = area * inverse_area
-    at_b = dot(cross(point - a, ac), flat) * inverse_area
-    at_c = dot(cross(ab, point - a), flat) * inverse_area
-    weights = (1.0 - at_b - at_c, at_b, at_c)
-    normal = constant(0.0, 0.0, 0.0)
-    for corner in range(3):
-        given = _gather_vec(looks.normals, gather(looks.normal_faces, slots * 3 + corner) * 3, 1)
-        normal = fma(where(dot(given, flat) >= _CREASE, given, flat), weights[corner], normal)
-    if not mapped:
-        return unit(normal), (spread(0.0), spread(0.0), spread(0.0))
-    i, j, k = (
-        gather(looks.uv_faces, slots * 3) * 2,
-        gather(looks.uv_faces, slots * 3 + 1) * 2,
-        gather(looks.uv_faces, slots * 3 + 2) * 2,
+    to_b, to_c = cross(c - a, flat) * inverse_area, cross(flat, b - a) * inverse_area
+    of_b, of_c = dot(point - a, to_b), dot(point - a, to_c)
+    mix = vec(1.0 - of_b - of_c, of_b, of_c)
+    normals = (
+        where(dot(at_a, flat) >= _CREASE, at_a, flat),
+        where(dot(at_b, flat) >= _CREASE, at_b, flat),
+        where(dot(at_c, flat) >= _CREASE, at_c, flat),
     )
-    u = vec(gather(looks.uvs, i), gather(looks.uvs, j), gather(looks.uvs, k))
-    v = vec(gather(looks.uvs, i + 1), gather(looks.uvs, j + 1), gather(looks.uvs, k + 1))
-    mix, uv_area = vec(weights[0], at_b, at_c), cross(u, v)
-    return unit(normal), (dot(u, mix), dot(v, mix), sqrt(abs(uv_area.x + uv_area.y + uv_area.z) * inverse_area))
+    place, drift = (spread(0.0), spread(0.0), spread(0.0)), heading
+    if is_mapped:
+        uv_area, of_b, of_c = cross(u, v), dot(heading, to_b), dot(heading, to_c)
+        place = dot(u, mix), dot(v, mix), sqrt(abs(uv_area.x + uv_area.y + uv_area.z) * inverse_area)
+        change = vec(-of_b - of_c, of_b, of_c)
+        drift = vec(dot(u, change), dot(v, change), spread(0.0))
+    return unit(out_of(normals, mix)), place, drift
 
 
 @inline
@@ -137,15 +162,38 @@ def _unwrap(kind: int, half: Vec, point: Vec, normal: Vec) -> Place:
 
 
 @inline
-def _texture(looks: Looks, material: Any, point: Vec, place: Place, smear: Floats, wanted: Mask) -> Vec:
-    """Look up a material's texture, averaged over `smear` metres. `place` counts where it is MAPPED or WRAPPED."""
-    scale = triple(material.scale)
+def _texture(
+    textures: Textures,
+    material: Any,
+    point: Vec,
+    place: Place,
+    drift: Vec,
+    sizes: tuple[Floats, Floats],
+    is_sharp: bool,
+    wanted: Mask,
+) -> tuple[Vec, Floats]:
+    """Look up a material's texture and its alpha, over a footprint that is `sizes` metres wide and long.
+
+    `place` counts where it is MAPPED or WRAPPED. `drift` is its change, or the point's, with each metre of that length.
+    """
+    scale, (width, length), mapping = triple(material.scale), sizes, material.mapping
     scaled = fma(point, scale, triple(material.shift))
     rate = maximum(abs(scale.x), abs(scale.y))
-    if material.mapping == CUBE:
+    if mapping == CUBE:
         at, rate = cube_coordinates(scaled), max_component(scale) * 0.5 / max_component(abs(scaled))
-    elif material.mapping == PLANAR:
+    elif mapping == PLANAR:
         at = scaled.x, scaled.y, spread(0)
     else:
         at, rate = (place[0] * scale.x, place[1] * scale.y, spread(0)), rate * place[2]
-    return sample(looks.textures, material.level, material.mapping != CUBE, at, smear * rate, wanted)
+    taps, step = 1, constant(0.0, 0.0, 0.0)
+    if is_sharp and mapping in (MAPPED, PLANAR):
+        is_blurred = length * rate * textures.levels[material.level, 1] > 2.0
+        if bits(wanted & is_blurred & (length > width * 2.0)):
+            taps, step, length = _TAPS, drift * scale * (length * (1.0 / _TAPS)), maximum(length * (1.0 / _TAPS), width)
+    colour, cover = constant(0.0, 0.0, 0.0), spread(0.0)
+    for tap in range(taps):
+        offset = step * (tap - (taps - 1) * 0.5)
+        here = at[0] + offset.x, at[1] + offset.y, at[2]
+        seen = sample(textures, material.level, mapping != CUBE, material.has_holes, here, length * rate, wanted)
+        colour, cover = colour + seen[0], cover + seen[1]
+    return colour * (1.0 / taps), cover * (1.0 / taps) if material.has_holes else spread(1.0)

@@ -1,25 +1,28 @@
 """Texture images with their mipmaps, and filtered look-ups in them."""
 
-import math
 from typing import NamedTuple
 
 import mujoco
 import numpy as np
+from PIL import Image
 
-from sim_bridge.common.jit import inline, kernel
+from sim_bridge.common.jit import inline
 
 from .arrays import Array
 from .lanes import Floats, Ints, Mask, Vec, floor, fma, maximum, minimum, to_floats, to_ints, where
-from .moves import bits, gather, spread, vec
+from .moves import bits, gather_squares, spread, vec
 from .vectors import clamp, constant, max_component
 
 _FLAT = int(mujoco.mjtTexture.mjTEXTURE_2D)
 
 
 class Textures(NamedTuple):
-    """All images. A cube's faces follow each other within each level, as +x -x +y -y +z -z, or one serves for all."""
+    """All images. A cube's faces follow each other within each level, as +x -x +y -y +z -z, or one serves for all.
 
-    texels: Array  # int32, red in the lowest byte
+    Each has a border of one texel, from its other side or, on a cube, from its own edge.
+    """
+
+    texels: Array  # int32, red in the lowest byte and alpha in the highest
     levels: Array  # int64 (n, 4): first texel, width, height, faces. A texture's levels run from full size to 1 x 1
 
 
@@ -32,38 +35,34 @@ def read_textures(model: mujoco.MjModel, used: Array) -> tuple[Textures, Array]:
         faces = 1 if model.tex_type[texture] == _FLAT else height // width
         height, first_level[texture] = height // faces, len(levels)
         for level in range(max(width, height).bit_length()):
-            levels.append((size, max(width >> level, 1), max(height >> level, 1), faces))
-            size += math.prod(levels[-1][1:])
+            across, down = max(width >> level, 1), max(height >> level, 1)
+            levels.append((size, across, down, faces))
+            size += (across + 2) * (down + 2) * faces
     textures = Textures(np.empty(size, np.int32), np.array(levels, np.int64).reshape(-1, 4))
     for texture in used:
-        pixels = model.tex_data[model.tex_adr[texture] :]
-        _fill_levels(pixels, int(model.tex_nchannel[texture]), int(first_level[texture]), textures)
+        _, width, height, faces = levels[first_level[texture]]
+        shape = faces, height, width, int(model.tex_nchannel[texture])
+        pixels = model.tex_data[model.tex_adr[texture] :][: np.prod(shape)].reshape(shape)
+        own = levels[first_level[texture] :][: max(width, height).bit_length()]
+        for face in range(faces):
+            _fill_levels(pixels[face], own, face, model.tex_type[texture] == _FLAT, textures.texels)
     return textures, first_level
 
 
-@kernel
-def _fill_levels(pixels: Array, channels: int, level: int, textures: Textures) -> None:
-    texels = textures.texels
-    start, width, height, faces = _level(textures, level)
-    step = 1 if channels >= 3 else 0
-    for index in range(width * height * faces):
-        red = index * channels
-        texels[start + index] = pixels[red] | pixels[red + step] << 8 | pixels[red + 2 * step] << 16
-    while width * height > 1:
-        source, source_width, source_height = start, width, height
-        level += 1
-        start, width, height, faces = _level(textures, level)
-        right, down = min(source_width - 1, 1), min(source_height - 1, 1) * source_width
-        for line in range(height * faces):
-            source_line = source + (2 * line + 1) * source_height // (2 * height) * source_width
-            source_line -= down
-            for x in range(width):
-                corner = source_line + (2 * x + 1) * source_width // (2 * width) - right
-                red_blue, green = 0x020002, 0x0200
-                for index in (corner, corner + right, corner + down, corner + down + right):
-                    red_blue += texels[index] & 0xFF00FF
-                    green += texels[index] & 0xFF00
-                texels[start + line * width + x] = (red_blue >> 2 & 0xFF00FF) | (green >> 2 & 0xFF00)
+def _fill_levels(
+    pixels: Array, levels: list[tuple[int, int, int, int]], face: int, repeats: bool, texels: Array
+) -> None:
+    image = Image.fromarray(pixels if pixels.shape[2] >= 3 else np.ascontiguousarray(pixels[..., 0]))
+    image = image if image.mode == "RGBA" else image.convert("RGBX")
+    before, after = (-2, 1) if repeats else (1, -2)
+    for start, width, height, _ in levels:
+        is_half = image.size == (2 * width, 2 * height)
+        image = image.reduce(2) if is_half else image.resize((width, height), Image.Resampling.BOX)
+        size = (height + 2) * (width + 2)
+        framed = texels[start + face * size :][:size].reshape(height + 2, width + 2)
+        framed[1:-1, 1:-1] = np.frombuffer(image.tobytes(), "<i4").reshape(height, width)
+        framed[0], framed[-1] = framed[before], framed[after]
+        framed[:, 0], framed[:, -1] = framed[:, before], framed[:, after]
 
 
 @inline
@@ -86,44 +85,41 @@ def cube_coordinates(direction: Vec) -> tuple[Floats, Floats, Ints]:
 
 
 @inline
-def _neighbours(u: Floats, size: int, repeats: bool) -> tuple[Ints, Ints, Floats]:
-    """Return the texels on either side of a coordinate, and the second one's weight. Any input gives valid texels."""
-    position = fma(clamp(u - floor(u) if repeats else u, 0.0, 1.0), size, -0.5)
-    before = to_ints(floor(position))
-    after = before + 1
-    first, last = (size - 1, 0) if repeats else (0, size - 1)
-    return where(before < 0, first, before), where(after >= size, last, after), position - floor(position)
-
-
-@inline
-def _texel(textures: Textures, index: Ints) -> Vec:
-    packed = gather(textures.texels, index)
-    return vec(to_floats(packed & 255), to_floats(packed >> 8 & 255), to_floats(packed >> 16))
+def _blend(packed: Ints, weight: Floats, has_holes: bool, sums: tuple[Vec, Floats]) -> tuple[Vec, Floats]:
+    """Add some of a texel. Green and blue keep the scale of their bytes."""
+    colour = vec(to_floats(packed & 0xFF), to_floats(packed & 0xFF00), to_floats(packed & 0xFF0000))
+    return fma(colour, weight, sums[0]), fma(to_floats(packed >> 24), weight, sums[1]) if has_holes else sums[1]
 
 
 @inline
 def sample(
-    textures: Textures, level: int, repeats: bool, place: tuple[Floats, Floats, Ints], footprint: Floats, wanted: Mask
-) -> Vec:
-    """Return the trilinearly filtered colour, in 0..1, in the wanted lanes.
+    textures: Textures,
+    level: int,
+    repeats: bool,
+    has_holes: bool,
+    place: tuple[Floats, Floats, Ints],
+    footprint: Floats,
+    wanted: Mask,
+) -> tuple[Vec, Floats]:
+    """Return the filtered colour in the wanted lanes, and if it `has_holes`, the alpha. Both are in 0..1.
 
     `level` is the texture's first, `place` is u, v and the face, and `footprint` is a ray's width in units of u.
+    Two levels are blended only around the middle of the way from one to the next.
     """
     u, v, face = place
+    u, v = clamp(u - floor(u) if repeats else u, 0.0, 1.0), clamp(v - floor(v) if repeats else v, 0.0, 1.0)
     _, width, height, _ = _level(textures, level)
-    size = max(width, height)
-    span = maximum(footprint * size, 1.0)  # in texels of the current level
-    colour, remaining = constant(0.0, 0.0, 0.0), where(wanted, spread(1.0), 0.0)
+    span = maximum(footprint * max(width, height), 1.0)  # in texels of the current level
+    sums, remaining = (constant(0.0, 0.0, 0.0), spread(0.0)), where(wanted, spread(1.0), 0.0)
     while bits(remaining > 0.0):
         start, width, height, faces = _level(textures, level)
-        weight = minimum(maximum(2.0 - span, 0.0), remaining) if width * height > 1 else remaining
+        weight = minimum(maximum(fma(span, -2.5, 4.25), 0.0), remaining) if width * height > 1 else remaining
         if bits(weight > 0.0):
-            left, right, across = _neighbours(u, width, repeats)
-            top, bottom, down = _neighbours(v, height, repeats)
-            first_line = minimum(face, faces - 1) * height
-            for line, share in ((top, 1.0 - down), (bottom, down)):
-                index = (first_line + line) * width + start
-                a, b = _texel(textures, index + left), _texel(textures, index + right)
-                colour = fma(fma(b - a, across, a), share * weight, colour)
+            x, y = fma(u, width, 0.5), fma(v, height, 0.5)
+            across, lower = x - floor(x), (y - floor(y)) * weight
+            upper, line = weight - lower, to_ints(y) if faces == 1 else face * (height + 2) + to_ints(y)
+            a, b, c, d = gather_squares(textures.texels, line * (width + 2) + to_ints(x) + start, width + 2)
+            sums = _blend(b, upper * across, has_holes, _blend(a, upper - upper * across, has_holes, sums))
+            sums = _blend(d, lower * across, has_holes, _blend(c, lower - lower * across, has_holes, sums))
         level, span, remaining = level + 1, span * 0.5, remaining - weight
-    return colour * (1.0 / 255.0)
+    return sums[0] * constant(1.0 / 0xFF, 1.0 / 0xFF00, 1.0 / 0xFF0000), sums[1] * (1.0 / 0xFF)

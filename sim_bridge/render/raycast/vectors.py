@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 from sim_bridge.common.jit import inline
 
 from .arrays import Array
-from .lanes import Floats, Vec, fma, maximum, minimum, sqrt, where
+from .lanes import Floats, Vec, fma, inverse_sqrt, maximum, minimum, where
 from .moves import greatest, item, lane_numbers, least, load, spread, store, vec
 
 Frame: TypeAlias = tuple[Vec, Vec, Vec]  # a frame's x, y and z axes: the columns of its rotation matrix
@@ -29,6 +29,12 @@ def store_vec(array: Array, row: int, value: Vec) -> None:
 def pick_vec(array: Array, row: int, lane: int) -> Vec:
     """Read one lane of three rows into every lane."""
     return vec(spread(item(array, row, lane)), spread(item(array, row + 1, lane)), spread(item(array, row + 2, lane)))
+
+
+@inline
+def pick_run(array: Array, index: int) -> Vec:
+    """Read three elements that follow each other into every lane."""
+    return vec(spread(item(array, 0, index)), spread(item(array, 0, index + 1)), spread(item(array, 0, index + 2)))
 
 
 @inline
@@ -76,7 +82,7 @@ def cross(a: Vec, b: Vec) -> Vec:
 @inline
 def unit(a: Vec) -> Vec:
     """Scale to length 1. Zero stays zero."""
-    return a * (1.0 / sqrt(maximum(dot(a, a), 1e-36)))
+    return a * inverse_sqrt(maximum(dot(a, a), 1e-36))
 
 
 @inline
