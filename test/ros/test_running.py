@@ -115,6 +115,26 @@ def test_pause_reset_and_snapshots(graph, tmp_path):
     graph.wait(lambda: states[-1].position[0] == pytest.approx(1))
 
 
+def test_parameters_add_interfaces_a_sensor_and_a_start_position(graph):
+    given = {
+        "actuate": "position",
+        "sensors": "'[{type: imu, link: hand, xyz: [0, 0, 0.1], topic: /imu}]'",
+        "arm.joints.elbow.initial": 1.2,
+    }
+    arm = Path(__file__).parents[2] / "examples/tutorial/arm.urdf"
+    graph.run(
+        arm, "--fixed", "--ros-args", *(word for name, text in given.items() for word in ("-p", f"{name}:={text}"))
+    )
+    imu = graph.listen("/imu", "sensor_msgs/Imu", keep=1)
+    frames = graph.listen("/tf_static", "tf2_msgs/TFMessage", latched=True)
+    graph.pass_time(imu, 0.5)
+    felt = imu[-1].linear_acceleration
+    assert (felt.x, felt.z) == pytest.approx((-G * math.sin(1.2), G * math.cos(1.2)), abs=0.01)
+    graph.wait(lambda: any(each.child_frame_id == "hand_imu" for message in frames for each in message.transforms))
+    assert (imu[-1].header.frame_id, get_parameter(graph, "arm.joints.elbow.initial")) == ("hand_imu", 1.2)
+    assert "within its limits" in set_parameter(graph, "arm.joints.elbow.initial", 9.0).reason
+
+
 def test_gains_change_live_and_the_computed_ones_stay_visible(graph, tmp_path):
     (tmp_path / "run.yaml").write_text(
         f"robots: [{{description: {pendulum(tmp_path).name}, gravity_feedforward: false}}]"

@@ -67,7 +67,8 @@ class Batch(BatchRobot):
             if "friction" in rows:
                 handle.link().set_friction(rows["friction"])
             if rows.keys() & {"xyz", "rpy"}:
-                handle.set_start(xyz=rows.get("xyz"), rpy=rows.get("rpy"))
+                settings = one._instance.settings
+                handle.set_start(xyz=rows.get("xyz", settings.xyz), rpy=rows.get("rpy", settings.rpy))
 
     def __len__(self) -> int:
         return self._copies.count

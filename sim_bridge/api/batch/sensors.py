@@ -27,6 +27,9 @@ class BatchReadings(Sequence[Any]):
         self._readings = readings
         self._like = like
 
+    def __repr__(self) -> str:
+        return f"BatchReadings({self._readings!r})"
+
     def __len__(self) -> int:
         return len(self._readings)
 

@@ -64,6 +64,7 @@ class Copies:
                 )
         self._rows = rows = Rows(engine, count)
         self.arrays, self.records = rows.arrays, rows.records
+        self._spare = np.empty_like(rows.bytes)
         self._differences = Differences(engine.scene.model, count)
         self._setups = [_Setup.of(engine)] * count
         self._readings: dict[int, dict[tuple[Sensor, bool], tuple[int, Any]]] = defaultdict(dict)
@@ -143,7 +144,7 @@ class Copies:
         while steps:
             taken = min(steps, LONGEST_RUN, max(_STEPS_IN_A_RUN // self.count, 1))
             end_ns = self.time_ns + taken * step_ns
-            before = (self._rows.bytes.copy(), self._differences.words.copy()) if taken > 1 else None
+            before = self._note_state() if taken > 1 else None
             try:
                 cause = self._run(end_ns)
                 if before and failed_ns.any() and (first_ns := int(failed_ns[failed_ns > 0].min())) < end_ns:
@@ -156,6 +157,10 @@ class Copies:
             steps -= (end_ns - self.time_ns) // step_ns
             self.time_ns = end_ns
             self._check(cause)
+
+    def _note_state(self) -> tuple[np.ndarray, np.ndarray]:
+        self._spare[:] = self._rows.bytes
+        return self._spare, self._differences.words.copy()
 
     def _go_back(self, rows: np.ndarray, words: np.ndarray) -> None:
         self._rows.bytes[:] = rows

@@ -87,7 +87,7 @@ class Rows:
             self._point_to_own_sample(sensor)
         self._give_keys()
         self._transfers = [each for slot in self._slots.values() for each in self._without_addresses(slot)]
-        self._shared = np.flatnonzero(~(self._is_address | self._is_key))
+        self._private = np.flatnonzero(self._is_address | self._is_key)
 
     def load(self, copy: int) -> None:
         """Gives the pattern that copy's state, brought up to date."""
@@ -114,7 +114,10 @@ class Rows:
 
     def spread(self, copy: int, others: np.ndarray) -> None:
         """Gives others that copy's state. They keep the keys of their noise."""
-        self.bytes[np.ix_(others, self._shared)] = self.bytes[copy, self._shared]
+        private = np.ix_(others, self._private)
+        kept = self.bytes[private]
+        self.bytes[others] = self.bytes[copy].copy()
+        self.bytes[private] = kept
 
     def _gather(self, time_ns: int) -> None:
         scene = self._engine.scene
