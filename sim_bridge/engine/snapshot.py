@@ -16,6 +16,7 @@ from sim_bridge.engine.building import build_instances, read_request
 from sim_bridge.engine.core import Engine
 from sim_bridge.engine.first_layout import first_layout
 from sim_bridge.engine.instance import Instance
+from sim_bridge.engine.latecomers import latecomers
 from sim_bridge.engine.snapshot_file import Header, SavedRobot
 from sim_bridge.engine.state_layout import Layout, Translation
 from sim_bridge.formats.ros2_control import without_added_blocks
@@ -44,6 +45,7 @@ def save(engine: Engine, path: Path) -> None:
         robots=tuple(map(_saved, instances)),
         alterations=dict(engine.alterations.by_body),
         world_settings=rebased(engine.run, engine.folder).model_dump(mode="json", include=_OF_THE_WORLD),
+        has_every_device=True,
     )
     model, data = engine.scene.model, engine.scene.data
     layout = Layout.of(model)
@@ -60,8 +62,9 @@ def restore(engine: Engine, path: Path) -> None:
     """
     place = Place(str(path))
     header, layout, arrays = snapshot_file.read(path)
-    _check_same_world(engine, header, place)
-    instances = _cast(engine, header, place)
+    staying, world_key = latecomers(engine, header)
+    _check_same_world(engine, header, world_key, place)
+    instances = [*_cast(engine, header, place), *staying]
     is_same_cast = instances == list(engine.instances.values())
     scene = engine.scene if is_same_cast else engine.compile(instances)
     present = Layout.of(scene.model)
@@ -81,7 +84,9 @@ def restore(engine: Engine, path: Path) -> None:
     engine.run = engine.run.model_copy(update={"seed": header.seed})
     mujoco.mj_resetData(scene.model, scene.data)
     engine.set_time(header.time_ns)
-    for instance, saved in zip(instances, header.robots, strict=True):
+    for instance in staying:
+        instance.reset()
+    for instance, saved in zip(instances, header.robots, strict=False):
         instance.start = Pose(np.array(saved.start_position), np.reshape(saved.start_rotation, (3, 3)))
         instance.reset()
         for name in instance.joints:
@@ -152,9 +157,9 @@ def _parts(instances: list[Instance]) -> Iterator[tuple[str, Device | None, dict
         yield from ((f"{index}/{device.label}", device, device._snapshot_views()) for device in instance.all_devices())
 
 
-def _check_same_world(engine: Engine, header: Header, place: Place) -> None:
+def _check_same_world(engine: Engine, header: Header, world_key: str, place: Place) -> None:
     world = engine.world
-    if header.world != world.facts.fingerprint:
+    if header.world != world_key:
         raise place.error(f"it was saved in the world {header.world_file}, which differs from {world.place.file}.")
     if header.step_ns != engine.step_ns or header.time_ns % engine.step_ns:
         raise place.error(f"it was saved with a timestep of {header.step_ns / 1e9:g}, not {engine.step_ns / 1e9:g}.")

@@ -55,6 +55,8 @@ class Header(Settings):
     alterations: dict[str, Alteration] = {}
     world_settings: dict[str, Any] = {}
     """Those of the run that load its world again from any folder."""
+    has_every_device: bool = False
+    """False from a release to which conveyors, actors and some static sensors were no robots."""
 
 
 def write(path: Path, header: Header, layout: Layout, arrays: dict[str, np.ndarray]) -> None:

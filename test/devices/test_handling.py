@@ -1,5 +1,7 @@
 """Conveyors, detachable joints, the vacuum gripper and actors."""
 
+import json
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -194,3 +196,27 @@ def test_an_included_actor_with_its_own_link_comes_back_from_a_snapshot(tmp_path
     sim.restore(tmp_path / "midway")
     run(sim, 1)
     assert_allclose(sim.robot("cart").link("box").position, (5, 1, 1), atol=1e-9)
+
+
+def test_a_snapshot_from_before_conveyors_and_actors_were_simulated_opens_with_them(tmp_path):
+    world = belt_world(tmp_path, slope=0)[0]
+    text = world.read_text()
+    world.write_text(text.replace("gz-sim-track-controller-system", "unknown"))
+    before = Simulation(world)
+    before.robot("box").set_pose((1, 1, 0.1))
+    before.save(tmp_path / "old.npz")
+    arrays = dict(np.load(tmp_path / "old.npz"))
+    header = json.loads(arrays["header"].tobytes())
+    del header["has_every_device"]
+    np.savez(tmp_path / "old.npz", **arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
+
+    world.write_text(text.replace("</world>", f"{actor()}</world>"))
+    sim = Simulation(world)
+    sim.restore(tmp_path / "old.npz")
+    assert sorted(sim.robots) == ["belt", "box", "walker"]
+    assert_allclose([sim.body(name).position for name in ("box", "walker")], [(1, 1, 0.1), (3, 0, 1)])
+    sim.delete("walker")
+    sim.save(tmp_path / "new.npz")
+    again = Simulation(world)
+    again.restore(tmp_path / "new.npz")
+    assert sorted(again.robots) == ["belt", "box"]

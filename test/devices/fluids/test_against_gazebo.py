@@ -49,6 +49,5 @@ def test_gazebos_coriolis_forces_bend_the_path_of_a_spinning_ball_and_ours_do_no
         f'<plugin filename="gz-sim-apply-link-wrench-system" name="gz::sim::systems::ApplyLinkWrench">{twist}</plugin>'
     )
     ours, theirs = both(gazebo, tmp_path, turning, sdf.model("thing", sdf.link("body"), water), kick=(1500, 0, 0))
-    print(ours, theirs)
     assert_allclose(ours, (2, 0, 0), atol=1e-3)
     assert np.abs(theirs[1]) > 0.1
