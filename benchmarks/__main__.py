@@ -13,11 +13,9 @@ from typing import Annotated
 import mujoco
 import typer
 
-from benchmarks import gazebo, node, raycast, real_worlds, scenes, stepping, table
+from benchmarks import node, races, raycast, real_worlds, scenes, stepping, table
 from benchmarks.processes import ROOT, started
 from benchmarks.table import Row
-
-_GAZEBO_SECONDS = 20
 
 
 def scans(worlds: dict[str, Path]) -> Iterator[Row]:
@@ -36,30 +34,10 @@ def scans(worlds: dict[str, Path]) -> Iterator[Row]:
         yield Row(f"Its rays alone in `{name}`, against Embree", times + rays, bare.get("speedup_over_embree"))
 
 
-def real_time(worlds: dict[str, Path], prefix: Path | None, scratch: Path) -> Iterator[Row]:
-    """Whole runs against Gazebo's."""
-    shares, gz = [], gazebo.Gazebo.find(prefix, scratch)
-    for name, is_whole in (*((name, True) for name in worlds), ("hall", False)):
-        seconds = {"hall": 60, "statues": 30}.get(name, 20) if is_whole else 200
-        run = node.listen(node.FOUR_SENSORS if is_whole else "/imu$", seconds, robot=node.ROVER, world=worlds[name])
-        shares += run.delivered.values()
-        work = f"Real-time factor in `{name}`, {'four sensors' if is_whole else 'IMU alone'}"
-        if name not in ("hall", "statues"):
-            yield Row(work, f"{run.peak_mb:.0f} MB", run.factor)
-            continue
-        topics = gazebo.FOUR_SENSORS if is_whole else ("/imu",)
-        factor, peak_mb = gz.measure(name, topics, _GAZEBO_SECONDS) if gz else (None, None)
-        theirs = f"{factor:.2f}" if factor else "Gazebo is not installed"
-        yield Row(
-            f"{work}, against Gazebo",
-            f"{run.factor:.2f}, {theirs}",
-            factor and run.factor / factor,
-            least=5 if is_whole else 10,
-        )
-        if is_whole:
-            figures = f"{run.peak_mb:.0f} MB" + (f", {peak_mb:.0f} MB" if peak_mb else "")
-            yield Row(f"Peak memory in `{name}`, against Gazebo", figures, peak_mb and run.peak_mb / peak_mb, most=0.5)
-    yield Row("Messages received in those runs, on the worst topic", "", 100 * min(shares), "%", least=97)
+def in_third_scene(name: str, world: Path) -> Iterator[Row]:
+    """Gazebo has no copy of it."""
+    run = node.listen(node.FOUR_SENSORS, 10, robot=node.ROVER, world=world)
+    yield Row(f"Real-time factor in `{name}`, four sensors", f"{run.peak_mb:.0f} MB", run.factor)
 
 
 def steps(ros_setup: Path | None) -> Iterator[Row]:
@@ -116,10 +94,15 @@ def main(
     gazebo_prefix: Annotated[Path | None, typer.Option("--gazebo", help="A conda environment with gz-sim8.")] = None,
     ros_setup: Annotated[Path | None, typer.Option(help="A setup.bash that gives ros2_control and sim_bridge.")] = None,
     meshes: Annotated[Path | None, typer.Option(help="A folder of meshes for the third scene.")] = None,
-    projects: Annotated[Path | None, typer.Option(help="A folder with AWS's small house world as aws_house.")] = None,
-    only: Annotated[
-        str | None, typer.Option(help="scans, real_time, steps, scaling, batches, house or demos. Writes no file.")
+    projects: Annotated[
+        Path | None, typer.Option(help="A folder with the projects that docs/performance.md names.")
     ] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(help="races, yard, scans, images, steps, scaling, batches, house or demos. Writes no file."),
+    ] = None,
+    race: Annotated[list[str] | None, typer.Option(help="With --only races: aws_house, nav2, hall and so on.")] = None,
+    turns: Annotated[int, typer.Option(min=1, help="Of each simulator in each race.")] = 3,
 ) -> None:
     """Takes about ten minutes. Leave the machine alone meanwhile."""
     rows = []
@@ -129,7 +112,8 @@ def main(
         worlds[third] = scenes.write(spec, Path(scratch))
         groups = {
             "scans": scans(worlds),
-            "real_time": real_time(worlds, gazebo_prefix, Path(scratch)),
+            "races": races.rows(gazebo_prefix, projects, Path(scratch), race or (), turns),
+            "yard": in_third_scene(third, worlds[third]),
             "steps": steps(ros_setup),
             "scaling": scaling(),
             "batches": batches(),

@@ -1,18 +1,31 @@
-"""The same rover, worlds and sensors in Gazebo Harmonic, on a virtual screen with software OpenGL."""
+"""Gazebo Harmonic, flat out with one listener, on a virtual screen with software OpenGL and no network."""
 
 import os
 import shutil
 import subprocess
 import time
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks import scenes
 from benchmarks.processes import ask, memory_mb, started
 
-FOUR_SENSORS = ("/scan/points", "/image", "/depth", "/imu")
 _PATIENCE_S = 300
-_WARM_UP_S = 5
+_WARM_UP_S, _LEAST_WARM_UP_MESSAGES = 2, 3
 ACTIVATE = 'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$script"; done; exec "$@"'
+_SERVE_AND_LISTEN = """ip link set lo up multicast on && ip route add 224.0.0.0/4 dev lo || exit
+(xvfb-run -a gz sim -s -r "$0" > "$HOME/gazebo.txt" 2>&1; kill $$) < /dev/null &
+exec "$@"
+"""
+
+
+class Run(NamedTuple):
+    factor: float
+    """The real-time factor after a warm-up."""
+    peak_mb: float
+    """Of the server alone."""
+    turning: float
+    """The slowest turn that an IMU felt at the end, in rad/s."""
 
 
 def environment(prefix: Path) -> dict[str, str]:
@@ -30,7 +43,7 @@ class Gazebo:
 
     def __init__(self, prefix: Path, scratch: Path) -> None:
         self._listener = scratch / "gazebo_listener"
-        self._variables = environment(prefix) | {"GZ_SIM_RESOURCE_PATH": str(scenes.FOLDER)}
+        self._variables = environment(prefix) | {"HOME": str(scratch)}
         folders = [f"-I{prefix}/include", *(f"-I{each}" for each in prefix.glob("include/gz/*")), f"-L{prefix}/lib"]
         libraries = ["-lgz-transport13", "-lgz-msgs10", "-lprotobuf", f"-Wl,-rpath,{prefix}/lib"]
         source = Path(__file__).with_name("gazebo_listener.cpp")
@@ -43,36 +56,23 @@ class Gazebo:
         program = shutil.which("gz", path=prefix and prefix / "bin")
         return cls(Path(program).parents[1], scratch) if program and shutil.which("xvfb-run") else None
 
-    def measure(self, world: str, topics: tuple[str, ...], seconds: float) -> tuple[float, float]:
-        """The real-time factor over that much wall time after a warm-up, and the server's peak memory in MB."""
-        command = (
-            "bash",
-            "-c",
-            ACTIVATE,
-            "-",
-            "xvfb-run",
-            "-a",
-            "gz",
-            "sim",
-            "-s",
-            "-r",
-            scenes.FOLDER / f"{world}.sdf",
-        )
-        with (
-            started(*command, variables=self._variables, stderr=subprocess.DEVNULL) as server,
-            started(
-                self._listener, *topics, variables=self._variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-            ) as listener,
-        ):
+    def measure(self, world: Path, resources: Sequence[Path], topics: Sequence[str], seconds: float) -> Run:
+        """Over that much wall time. Each of the topics that ends in `cmd_vel` gets a command to circle."""
+        script = ("bash", "-c", _SERVE_AND_LISTEN, world, self._listener, *topics)
+        variables = self._variables | {"GZ_SIM_RESOURCE_PATH": os.pathsep.join(map(str, resources))}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with started("unshare", "-rn", "bash", "-c", ACTIVATE, "-", *script, variables=variables, **pipes) as listener:
             deadline = time.monotonic() + _PATIENCE_S
-            while not ask(listener)["fewest"]:
-                if server.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"Gazebo gave no message on one of {topics}.")
-                time.sleep(0.5)
+            while ask(listener)["fewest"] < _LEAST_WARM_UP_MESSAGES:
+                time.sleep(0.3)
+                if listener.poll() is not None or time.monotonic() > deadline:
+                    said = Path(variables["HOME"], "gazebo.txt").read_text()
+                    raise RuntimeError(f"Gazebo gave no message on one of {topics}.\n{said}")
             time.sleep(_WARM_UP_S)
             first = ask(listener)
             time.sleep(seconds)
             last = ask(listener)
-            members = subprocess.check_output(["pgrep", "-s", str(server.pid)], text=True).split()
+            members = subprocess.check_output(["pgrep", "-s", str(listener.pid)], text=True).split()
             peak_mb = max(memory_mb(int(pid)) for pid in members)
-        return (last["simulated_s"] - first["simulated_s"]) / (last["wall_s"] - first["wall_s"]), peak_mb
+        factor = (last["simulated_s"] - first["simulated_s"]) / (last["wall_s"] - first["wall_s"])
+        return Run(factor, peak_mb, last["turning"])

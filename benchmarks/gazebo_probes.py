@@ -25,6 +25,7 @@ _SENSORS = {
         <clip><near>0.05</near><far>100</far></clip></camera>""",
 }
 _SYSTEMS = """<plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics"/>
+    <plugin filename="gz-sim-imu-system" name="gz::sim::systems::Imu"/>
     <plugin filename="gz-sim-sensors-system" name="gz::sim::systems::Sensors"/>"""
 _INSTEAD_OF_FUEL = {
     "ground plane": """<model name="ground_plane"><static>true</static><link name="link">
@@ -59,8 +60,8 @@ def probes(kind: str, spots: Sequence[Spot], *, rays: int = 4000) -> str:
 
 def read(prefix: Path, world: Path, models: Path, probe_model: str, scratch: Path) -> list[np.ndarray]:
     """Each probe's ranges, or its image. `models` is the folder of those that the world includes."""
-    _copy_models(models, scratch / "models")
-    _copy_world(world, probe_model, scratch / "world.sdf")
+    copy_models(models, scratch / "models")
+    offline_world(etree.parse(world).getroot(), probe_model).write(scratch / "world.sdf")
     topics = [each.text for each in etree.fromstring(probe_model).iter("topic")]
     variables = environment(prefix) | {"GZ_SIM_RESOURCE_PATH": f"{scratch / 'models'}:{scratch}", "HOME": str(scratch)}
     command = ("unshare", "-rn", "bash", "-c", ACTIVATE, "-", "bash", "-c", _LISTEN, scratch, *topics)
@@ -77,7 +78,7 @@ def _decoded(message: dict[str, str]) -> np.ndarray:
     return pixels.reshape(int(message["height"]), int(message["width"]), 3)
 
 
-def _copy_models(models: Path, copy: Path) -> None:
+def copy_models(models: Path, copy: Path) -> None:
     """All static, and without inertias.
 
     Harmonic refuses an impossible inertia even on a static model, and lets a model move inside a static one.
@@ -91,11 +92,11 @@ def _copy_models(models: Path, copy: Path) -> None:
         tree.write(file)
 
 
-def _copy_world(world: Path, probe_model: str, copy: Path) -> None:
-    """With the probes and the systems that they need, and with nothing that Gazebo would download."""
-    tree = etree.parse(world)
+def offline_world(sdf: etree._Element, models: str) -> etree._ElementTree:
+    """Gives it the models and the systems that sensors need, and takes out all that Gazebo would download."""
+    tree = sdf.getroottree()
     top = tree.find("world")
-    added = [probe_model, _SYSTEMS]
+    added = [models, _SYSTEMS]
     for include in top.findall("include"):
         if (uri := include.findtext("uri").strip()).startswith("http"):
             added.append(_INSTEAD_OF_FUEL[uri.rpartition("/")[2].lower()])
@@ -103,4 +104,4 @@ def _copy_world(world: Path, probe_model: str, copy: Path) -> None:
     for plugin in top.findall("plugin"):
         top.remove(plugin)
     top.extend(etree.fromstring(f"<added>{''.join(added)}</added>"))
-    tree.write(copy)
+    return tree

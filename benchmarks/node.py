@@ -1,10 +1,12 @@
 """Whole runs of `sim_bridge run`, with one light listener."""
 
+import functools
 import signal
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,19 +34,29 @@ class Run:
     peak_mb: float
     resident_mb: list[float]
     """Now and then, from the end of the warm-up."""
+    turning: float
+    """The slowest turn that an IMU felt at the end, in rad/s."""
 
 
-def listen(pattern: str, seconds: float, **flags: object) -> Run:
-    """Simulates that long, flat out unless the flags say otherwise, with the topics that match subscribed."""
-    plan = run_plan.plan(flags)
-    engine = Engine(plan.run)
-    rates = {topic.name: topic.rate_hz for robot in engine.spawn(plan.requests) for topic in robot.all_topics()}
+@functools.cache
+def _rates(*flags: tuple[str, object]) -> dict[str, float | None]:
+    plan = run_plan.plan(dict(flags))
+    engine = Engine(plan.run, requests=plan.requests)
+    return {topic.name: topic.rate_hz for robot in engine.instances.values() for topic in robot.all_topics()}
+
+
+def listen(pattern: str, seconds: float, *, driving: Mapping[str, str] | None = None, **flags: object) -> Run:
+    """Simulates that long, flat out unless the flags say otherwise, with the topics that match subscribed.
+
+    `driving` has the listener's variables.
+    """
+    rates = _rates(*flags.items())
     words = [value if name == "robot" else f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
     listening = (sys.executable, "-m", "benchmarks.listener", pattern, *rates)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
         simulator("--paused", f"--duration={seconds}", "--real-time-factor=0", *words) as process,
-        started(*listening, variables=_KEEP_MEMORY, **pipes) as listener,
+        started(*listening, variables={**_KEEP_MEMORY, **(driving or {})}, **pipes) as listener,
     ):
         assert listener.stdout
         listener.stdout.readline()
@@ -60,9 +72,10 @@ def listen(pattern: str, seconds: float, **flags: object) -> Run:
             time.sleep(0.1)
         time.sleep(_LAST_MESSAGES_S)
         counts = ask(listener)
-    delivered = {topic: count / (rate * seconds) for topic, (count, _) in counts.items() if (rate := rates.get(topic))}
+    delivered = {topic: count / (rate * seconds) for topic, (count, *_) in counts.items() if (rate := rates.get(topic))}
     factor = (marks[-1][0] - marks[0][0]) / (marks[-1][1] - marks[0][1])
-    return Run(factor, delivered, sum(counts[topic][1] for topic in delivered), peak, resident)
+    turning = min((turn for _, _, turn in counts.values() if turn is not None), default=0.0)
+    return Run(factor, delivered, sum(counts[topic][1] for topic in delivered), peak, resident, turning)
 
 
 def fleet_config(folder: Path, count: int) -> Path:

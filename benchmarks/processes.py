@@ -13,7 +13,7 @@ from typing import Any
 ROOT = Path(__file__).parents[1]
 LOCAL = {
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-    "ROS_DOMAIN_ID": "81",
+    "ROS_DOMAIN_ID": os.environ.get("ROS_DOMAIN_ID", "81"),
     "GZ_IP": "127.0.0.1",
     "GZ_PARTITION": f"sim_bridge_{os.getpid()}",
 }
