@@ -11,6 +11,7 @@ from typing import NamedTuple
 from benchmarks.processes import ask, memory_mb, started
 
 _PATIENCE_S = 300
+_LEAST_SIMULATED_S = 0.4
 _WARM_UP_S, _LEAST_WARM_UP_MESSAGES = 2, 3
 ACTIVATE = 'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$script"; done; exec "$@"'
 _SERVE_AND_LISTEN = """ip link set lo up multicast on && ip route add 224.0.0.0/4 dev lo || exit
@@ -57,7 +58,7 @@ class Gazebo:
         return cls(Path(program).parents[1], scratch) if program and shutil.which("xvfb-run") else None
 
     def measure(self, world: Path, resources: Sequence[Path], topics: Sequence[str], seconds: float) -> Run:
-        """Over that much wall time. Each of the topics that ends in `cmd_vel` gets a command to circle."""
+        """Over that much wall time at least. Each of the topics that ends in `cmd_vel` gets a command to circle."""
         script = ("bash", "-c", _SERVE_AND_LISTEN, world, self._listener, *topics)
         variables = self._variables | {"GZ_SIM_RESOURCE_PATH": os.pathsep.join(map(str, resources))}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -71,7 +72,8 @@ class Gazebo:
             time.sleep(_WARM_UP_S)
             first = ask(listener)
             time.sleep(seconds)
-            last = ask(listener)
+            while (last := ask(listener))["simulated_s"] - first["simulated_s"] < _LEAST_SIMULATED_S:
+                time.sleep(0.5)
             members = subprocess.check_output(["pgrep", "-s", str(listener.pid)], text=True).split()
             peak_mb = max(memory_mb(int(pid)) for pid in members)
         factor = (last["simulated_s"] - first["simulated_s"]) / (last["wall_s"] - first["wall_s"])

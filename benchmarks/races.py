@@ -11,6 +11,7 @@ from pathlib import Path
 from lxml import etree
 
 from benchmarks import gazebo, gazebo_probes, node, scenes
+from benchmarks.processes import simulator
 from benchmarks.sites import SITES
 from benchmarks.table import Row
 
@@ -97,7 +98,16 @@ def _in_sandbox(count: int, seconds: float, projects: Path, folder: Path) -> Rac
     world, robot = package / "worlds/tb3_sandbox.sdf.xacro", package / "urdf/gz_waffle.sdf.xacro"
     robots, models = [], ""
     for name, (x, y) in zip(names, _NAV2_PLACES, strict=False):
-        robots.append({"description": robot, "name": name, "namespace": name, "frame_prefix": "", "xyz": (x, y, 0.01)})
+        robots.append(
+            {
+                "description": robot,
+                "name": f"waffle_{name}",
+                "namespace": name,
+                "frame_prefix": "",
+                "publish_tf": False,
+                "xyz": (x, y, 0.01),
+            }
+        )
         model = _expanded(robot, f"namespace:={name}").find("model")
         model.set("name", name)
         model.find("pose").text = f"{x} {y} 0.01 0 0 0"
@@ -146,6 +156,8 @@ def rows(prefix: Path | None, projects: Path | None, scratch: Path, chosen: Sequ
             yield race
             continue
         ours, theirs = [], []
+        with simulator("--paused", f"--config={race.config}"):
+            pass  # fills the caches
         for _ in range(turns):
             ours.append(node.listen(race.pattern, race.seconds, driving=race.driving, config=race.config))
             if gz:

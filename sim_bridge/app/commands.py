@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from sim_bridge.engine.run_plan import Plan
 
 _PIPED_WIDTH = 400
-_OF_A_SNAPSHOT = ("web", "web_host", "world", "package_paths", "xacro_args", "renderer")
+_OF_A_SNAPSHOT = ("web", "web_host", "world", "package_paths", "xacro_args", "renderer", "quality")
 _OF_A_VIEW = [
     *_OF_A_SNAPSHOT,
     *("robot", "config", "demo", "timestep", "gravity", "seed", "water", "wind"),

@@ -273,7 +273,10 @@ class RunSettings(Settings):
     seed: Seed = 0
     """Keys all sensor noise."""
     renderer: Renderer = "raycast"
-    """`raycast` needs no display. `opengl` is MuJoCo's renderer, with shadows."""
+    """`raycast` needs no display. `opengl` is MuJoCo's renderer."""
+    quality: Quality | None = None
+    """Of ray-cast colour images: `good` adds shadows and smooths edges. By default `fast`, but an SDF world is `good`
+    unless its `<shadows>` is false."""
     real_time_factor: NonNegative = 1.0
     """Simulated seconds per wall second. 0 runs flat out."""
     clock_period: Annotated[NonNegative, Field(le=1)] = 0.0

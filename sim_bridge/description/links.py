@@ -30,6 +30,9 @@ class Material:
     specular: float | None = None
     tile_m: float | None = None
     """The side of the texture on a terrain, where it repeats."""
+    has_holes: bool = False
+    """Whether nothing is seen where the texture's alpha is below a half."""
+    casts_shadows: bool = True
 
 
 @dataclass(frozen=True)

@@ -36,3 +36,5 @@ class WorldDescription:
     lights: tuple[Light, ...] = ()
     ambient: Three | None = None
     background: Three | None = None
+    has_shadows: bool | None = None
+    """Whether it asks for them to be drawn. None in a format that cannot say."""

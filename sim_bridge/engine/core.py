@@ -267,7 +267,7 @@ class Engine:
         roots = [model.body(scoped(each.name, root)).id for each in things for root in each.blueprint.roots]
         sleep.allow_in_crowd(model, self.world.facts.bodies, roots)
         self.world.tune_friction(model)
-        return Scene(model, self.step_ns)
+        return Scene(model, self.step_ns, self.run.quality or self.world.quality)
 
     def _settle(self, built: Sequence[Instance]) -> None:
         """Finds new robots their places."""

@@ -70,7 +70,9 @@ def _move_assets_to_files(spec: mujoco.MjSpec) -> None:
     for index, texture in enumerate(spec.textures):
         if len(texture.data) and not texture.file and not any(texture.cubefiles) and not texture.builtin.value:
             image = io.BytesIO()
-            Image.frombytes("RGB", (texture.width, texture.height), bytes(texture.data)).save(image, "PNG")
+            Image.frombytes("RGBA"[: texture.nchannel], (texture.width, texture.height), bytes(texture.data)).save(
+                image, "PNG"
+            )
             texture.file, texture.data = f"robot_texture{index}.png", b""
             files[texture.file] = image.getvalue()
     for index, mesh in enumerate(spec.meshes):

@@ -26,7 +26,15 @@ from sim_bridge.plugin import Device, Sensor
 
 _NOT_STRUCTURAL = {"description", "name", "namespace", "xyz", "rpy", "package_paths", "xacro_args", "actuate", "joints"}
 """A robot that differs from a saved one only in these settings can take its state."""
-_OF_THE_WORLD = {"world", "package_paths", "xacro_args", "bridge_config", "renderer", "spherical_coordinates"}
+_OF_THE_WORLD = {
+    "world",
+    "package_paths",
+    "xacro_args",
+    "bridge_config",
+    "renderer",
+    "quality",
+    "spherical_coordinates",
+}
 _SLEEPERS = "physics/tree_asleep"
 
 

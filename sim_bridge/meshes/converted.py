@@ -10,7 +10,7 @@ from sim_bridge.common import array_cache
 from sim_bridge.meshes.files import SideFiles, read_bytes
 from sim_bridge.meshes.part import MeshPart
 
-_FORMAT_VERSION = 6
+_FORMAT_VERSION = 7
 """Part of every key: raise it when any result of this package changes for the same input."""
 
 

@@ -22,9 +22,9 @@ class MeshPart:
     uv: np.ndarray | None
     """float32 (n, 2) as MuJoCo has it, with (0, 0) at the image's top left. None where the file has none."""
     rgba: Rgba | None
-    """None where the file gives no colour. It multiplies the texture. Alpha is 1, as RViz shows meshes."""
+    """None where the file gives no colour. It multiplies the texture."""
     texture: np.ndarray | None
-    """uint8 (h, w, 3), top row first."""
+    """uint8 (h, w, 3), top row first. It has a fourth channel where its material takes alpha from it."""
     texture_key: str | None = None
     """Equal textures have the same, also in different files."""
 
@@ -37,6 +37,15 @@ class MeshPart:
             faces=np.ascontiguousarray(self.faces[:, ::-1]) if mirrors(linear) else self.faces,
             normals=unit_normals(transform_normals(self.normals, linear)).astype(np.float32),
         )
+
+    def texel_m(self) -> float:
+        """The mean side of a texel on the surface. 0 where the coordinates span no area."""
+        assert self.texture is not None
+        assert self.uv is not None
+        sides = self.uv[self.faces[:, 1:]] - self.uv[self.faces[:, :1]]
+        texels = np.abs(np.linalg.det(sides)).sum() / 2 * self.texture.shape[0] * self.texture.shape[1]
+        area = np.linalg.norm(area_vectors(self.vertices[self.faces]), axis=1).sum()
+        return float(np.sqrt(area / texels)) if texels else 0.0
 
     def has_area(self) -> bool:
         """False where all the triangles are lines or points."""

@@ -35,9 +35,17 @@ class Patch:
 
 
 def opaque(colour: Sequence[float] | np.ndarray) -> Rgba:
-    """A grey level, RGB or RGBA from 0 to 1, as RGBA with alpha 1. Exporters disagree on what alpha means."""
+    """A grey level, RGB or RGBA from 0 to 1, as RGBA with alpha 1. Exporters disagree on what that alpha means."""
     red, green, blue = np.resize(np.nan_to_num(np.asarray(colour, dtype=float)), 3).clip(0, 1).tolist()
     return red, green, blue, 1.0
+
+
+def with_opacity(material: Material, opacity: float) -> Material:
+    """One that could not be seen at all stays opaque: some exporters write the number the other way round."""
+    if not 0 < opacity < 1:
+        return material
+    red, green, blue, _ = material.rgba or (1.0, 1.0, 1.0, 1.0)
+    return Material((red, green, blue, float(opacity)), material.texture)
 
 
 def check_triangle_count(count: int) -> None:

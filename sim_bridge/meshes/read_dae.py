@@ -11,10 +11,11 @@ from lxml import etree
 
 from sim_bridge.common.limits import MAX_MESH_NODES
 from sim_bridge.meshes.files import SideFiles
-from sim_bridge.meshes.patch import Material, Patch, opaque
-from sim_bridge.meshes.textures import decoded
+from sim_bridge.meshes.patch import Material, Patch, opaque, with_opacity
+from sim_bridge.meshes.textures import HALF, decoded
 
 _UNUSED = ("asset", "lines", "linestrips", "library_animations", "instance_light", "instance_camera")
+_LUMINANCE = (0.212671, 0.715160, 0.072169)
 _SURFACES = ("triangles", "polylist", "polygons", "tristrips", "trifans")
 
 
@@ -106,8 +107,16 @@ def _placed_geometries(document: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _read_effect(effect: Any, side_files: SideFiles) -> Material:
-    if not isinstance(effect.diffuse, collada.material.Map):
-        return Material(None if effect.diffuse is None else opaque(effect.diffuse))
-    name = effect.diffuse.sampler.surface.image.path or ""
-    data = side_files.read(name)
-    return Material(texture=decoded(name, data, side_files) if data else None)
+    transparent = effect.xmlnode.find(".//{*}transparent[@opaque]")  # as in Gazebo, one that names no mode is opaque
+    if isinstance(effect.diffuse, collada.material.Map):
+        name = effect.diffuse.sampler.surface.image.path or ""
+        has_holes = transparent is not None and transparent.find("{*}texture") is not None
+        data = side_files.read(name)
+        material = Material(texture=decoded(name, data, side_files, HALF if has_holes else None) if data else None)
+    else:
+        material = Material(None if effect.diffuse is None else opaque(effect.diffuse))
+    if transparent is None or not isinstance(effect.transparent, tuple):
+        return material
+    mode, factor = transparent.get("opaque"), effect.transparency if isinstance(effect.transparency, float) else 1.0
+    share = factor * (np.dot(effect.transparent[:3], _LUMINANCE) if mode.startswith("RGB") else effect.transparent[3])
+    return with_opacity(material, round(1 - share if mode.endswith("ZERO") else share, 4))

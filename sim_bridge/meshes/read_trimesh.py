@@ -17,8 +17,8 @@ from trimesh.visual.color import to_rgba
 from trimesh.visual.material import PBRMaterial
 
 from sim_bridge.meshes.files import SideFiles
-from sim_bridge.meshes.patch import Material, Patch, check_triangle_count, opaque
-from sim_bridge.meshes.textures import IMAGE_ERRORS, decoded, pixels_of
+from sim_bridge.meshes.patch import Material, Patch, check_triangle_count, opaque, with_opacity
+from sim_bridge.meshes.textures import HALF, IMAGE_ERRORS, decoded, pixels_of
 
 _STL_HEADER_BYTES = 84
 _STL_TRIANGLE_BYTES = 50
@@ -129,14 +129,21 @@ def _patches(mesh: dict[str, Any], transform: np.ndarray, materials: dict[int, M
 def _read_material(source: Any) -> Material:
     if source is None:
         return Material()
+    cutoff, blends = None, False
     if isinstance(source, PBRMaterial):
         colour = None if source.baseColorFactor is None else source.baseColorFactor / 255
-        image = source.baseColorTexture
+        image, blends = source.baseColorTexture, source.alphaMode == "BLEND"
+        opacity = colour[3] if blends and colour is not None else 1.0
+        if source.alphaMode == "MASK":
+            cutoff = HALF if source.alphaCutoff is None else source.alphaCutoff
     else:  # trimesh fills in a grey colour and image where an OBJ has none
         colour = source.kwargs.get("kd")
         image = source.image if source.image is not None and "file_path" in source.image.info else None
-    rgba = None if colour is None else opaque(colour)
+        opacity = 1.0
+        with suppress(ValueError, IndexError):
+            opacity = float(np.ravel(source.kwargs.get("d", 1))[-1])
+    pixels = None
     if image is not None:
         with suppress(*IMAGE_ERRORS):
-            return Material(rgba, pixels_of(image))
-    return Material(rgba)
+            pixels = pixels_of(image, cutoff=cutoff, blends=blends)
+    return with_opacity(Material(None if colour is None else opaque(colour), pixels), opacity)

@@ -14,14 +14,21 @@ from sim_bridge.meshes.files import SideFiles, read_bytes
 
 IMAGE_ERRORS = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 """What Pillow and `pixels_of` raise for a bad image."""
+HALF = 0.5
+"""The alpha below which a texture has a hole, where its file gives no other."""
 _NO_DATA_TAG = 42113
 """GDAL's, for the value that marks a gap."""
 
 
-def load_texture(path: Path) -> np.ndarray:
-    """The image as uint8 (h, w, 3), top row first, without its alpha. Raises SimBridgeError for a bad file."""
+def load_texture(path: Path, *, has_holes: bool = False) -> np.ndarray:
+    """The image, top row first, as `pixels_of` gives it. Raises SimBridgeError for a bad file."""
     with _opened(path) as image:
-        return pixels_of(image)
+        return pixels_of(image, cutoff=HALF if has_holes else None)
+
+
+def reduced(pixels: np.ndarray, factor: int) -> np.ndarray:
+    """With the mean of each square of that many pixels a side."""
+    return np.asarray(Image.fromarray(pixels).reduce(factor))
 
 
 def load_heights(path: Path, height_m: float) -> np.ndarray:
@@ -67,10 +74,10 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise SimBridgeError(f"{path}: the image cannot be used: {error}.") from error
 
 
-def decoded(name: str, data: bytes, side_files: SideFiles) -> np.ndarray | None:
+def decoded(name: str, data: bytes, side_files: SideFiles, cutoff: float | None = None) -> np.ndarray | None:
     """The pixels of a mesh's texture, or None after entering what is wrong with it in `side_files`."""
     try:
-        return pixels_of(Image.open(io.BytesIO(data)))
+        return pixels_of(Image.open(io.BytesIO(data)), cutoff=cutoff)
     except Image.UnidentifiedImageError:
         side_files.lacking[name] = "is not an image"
     except IMAGE_ERRORS as error:
@@ -78,12 +85,18 @@ def decoded(name: str, data: bytes, side_files: SideFiles) -> np.ndarray | None:
     return None
 
 
-def pixels_of(image: Image.Image) -> np.ndarray:
-    """Decode an opened image to uint8 (h, w, 3). An oversized one is refused before it is decoded."""
+def pixels_of(image: Image.Image, *, cutoff: float | None = None, blends: bool = False) -> np.ndarray:
+    """Decode an opened image to uint8 (h, w, 3). An oversized one is refused before it is decoded.
+
+    If it `blends`, or has holes where its alpha is below a `cutoff`, and any of it is not opaque, alpha is a fourth.
+    """
     if max(image.size) > limits.MAX_IMAGE_SIDE:
         raise ValueError(
             f"it is {image.width} x {image.height} pixels, and the limit is {limits.MAX_IMAGE_SIDE} a side"
         )
     if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    return np.array(image.convert("RGBA"))[..., :3].copy()
+    pixels = np.array(image.convert("RGBA"))
+    if cutoff is not None:
+        pixels[..., 3] = 255 * (pixels[..., 3] >= 255 * cutoff)
+    return pixels if (blends or cutoff is not None) and pixels[..., 3].min() < 255 else pixels[..., :3].copy()

@@ -1,5 +1,6 @@
 """The meshes, height fields, textures and materials of one spec. Shapes that need the same one share it."""
 
+import functools
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,11 +12,17 @@ from sim_bridge.common.limits import MAX_SURFACE_TRIANGLES
 from sim_bridge.description.geometry import Mesh, Terrain
 from sim_bridge.description.links import Material
 from sim_bridge.meshes import MeshFile, MeshPart, load_heights, load_texture
+from sim_bridge.meshes.textures import reduced
 from sim_bridge.model.shapes import THINNEST_M, Form
+from sim_bridge.render.raycast.materials import NO_SHADOW
 
 _Made = TypeVar("_Made")
 _MESH = mujoco.mjtGeom.mjGEOM_MESH
 _SHELL = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
+_RGBA = 4
+_LARGE_SIDE = 1024
+_FINEST_M = 1e-3
+"""About what a pixel of a VGA camera covers at 0.4 m."""
 _TERRAIN_BASE_M = 1.0
 """The depth of the solid ground below a terrain's lowest point."""
 
@@ -44,8 +51,11 @@ class Assets:
             ("file", path, mesh), lambda: MeshFile(path, mesh.scale, mesh.part, is_centred=mesh.is_centred)
         )
 
-    def image(self, path: Path) -> np.ndarray:
-        return self.once(("image", path), lambda: load_texture(path))
+    def image(self, material: Material) -> np.ndarray:
+        """Of one that has a texture."""
+        path, has_holes = material.texture, material.has_holes
+        assert path
+        return self.once(("image", path, has_holes), lambda: load_texture(path, has_holes=has_holes))
 
     def hulls(self, pieces: Sequence[np.ndarray]) -> list[Form]:
         """Of convex solids, from their vertices (n, 3)."""
@@ -82,6 +92,16 @@ class Assets:
 
         return self.once(("terrain", path, terrain), add)
 
+    def part_texture(self, part: MeshPart) -> str:
+        """A large one is made smaller, as far as its texels stay finer than a camera resolves."""
+        assert part.texture is not None
+        image, factor = part.texture, 1
+        while max(image.shape) >= 2 * factor * _LARGE_SIDE and 0 < 2 * factor * part.texel_m() <= _FINEST_M:
+            factor *= 2
+        if factor > 1:
+            image = self.once(("reduced", part.texture_key, factor), functools.partial(reduced, image, factor))
+        return self.texture((part.texture_key, factor), image, cube=False)
+
     def texture(self, identity: Hashable, image: np.ndarray, *, cube: bool) -> str:
         """A cube texture shows the image on every side of a primitive."""
 
@@ -92,10 +112,10 @@ class Assets:
                 rows, columns = (np.arange(side) * length // side for length in image.shape[:2])
                 pixels = image[rows][:, columns]
             kind = mujoco.mjtTexture.mjTEXTURE_CUBE if cube else mujoco.mjtTexture.mjTEXTURE_2D
-            height, width, _ = pixels.shape
+            height, width, channels = pixels.shape
             texture = self._spec.add_texture(name=self._name("texture"), type=kind, height=height, width=width)
-            texture.nchannel = 3
-            if cube or self._images is None:
+            texture.nchannel = channels
+            if cube or channels == _RGBA or self._images is None:
                 texture.data = pixels.tobytes()
             else:
                 texture.builtin, self._images[texture.name] = mujoco.mjtBuiltin.mjBUILTIN_FLAT, pixels
@@ -105,19 +125,22 @@ class Assets:
 
     def material(self, texture: str | None, finish: Material, *, repeat: tuple[float, float] = (1, 1)) -> Form:
         """Nothing where MuJoCo's default serves."""
-        if texture is None and finish.specular is None and not finish.emission:
+        if texture is None and finish.specular is None and not finish.emission and finish.casts_shadows:
             return {}
 
         def add() -> Form:
-            material = self._spec.add_material(name=self._name("material"), emission=finish.emission)
+            name = self._name("material") + ("" if finish.casts_shadows else NO_SHADOW)
+            material = self._spec.add_material(name=name, emission=finish.emission)
             if finish.specular is not None:
                 material.specular = finish.specular
             if texture:
                 material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = texture
+                if self._spec.texture(texture).nchannel == _RGBA:
+                    material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGBA] = texture
                 material.texrepeat = repeat
             return {"material": material.name}
 
-        return self.once(("material", texture, repeat, finish.specular, finish.emission), add)
+        return self.once(("material", texture, repeat, finish.specular, finish.emission, finish.casts_shadows), add)
 
     def _add_mesh(self, kind: str, vertices: np.ndarray, **options: Any) -> mujoco.MjsMesh:
         mesh = self._spec.add_mesh(name=self._name(kind), **options)

@@ -31,7 +31,7 @@ def add_light(body: mujoco.MjsBody, X_BL: Pose, light: Light) -> None:
     kind = _KINDS.mjLIGHT_DIRECTIONAL if light.kind == "directional" else _KINDS.mjLIGHT_SPOT
     added = body.add_light(type=kind, pos=X_BL.apply(light.position), dir=direction)
     added.diffuse, added.specular = _GAIN * np.array([light.diffuse, light.specular])
-    added.castshadow = light.casts_shadows and light.kind != "point"
+    added.castshadow = light.casts_shadows
     added.attenuation = _attenuation(light)
     added.cutoff = min(math.degrees(light.cone_rad) / 2, 90) if light.kind == "spot" else 180
     added.exponent = 0
@@ -66,6 +66,8 @@ def light_world(spec: mujoco.MjSpec, world: WorldDescription) -> None:
     """A world that says nothing of its ambient light or its lamps is lit from the camera."""
     for light in world.lights:
         add_light(spec.worldbody, Pose(), light)
+    if world.has_shadows is False:
+        spec.visual.quality.shadowsize = 0  # for OpenGL
     headlight = spec.visual.headlight
     headlight.ambient = _as_srgb(np.divide(world.ambient or _AMBIENT, math.pi))
     headlight.specular = (0, 0, 0)

@@ -40,7 +40,7 @@ def _usable_forms(link: Link, shape: Shape, assets: Assets, notes: Notes, *, is_
     material = shape.material
     try:
         if material.texture:
-            assets.image(material.texture)
+            assets.image(material)
     except SimBridgeError as error:
         notes.add("warning", link.place, f"a texture of link '{link.name}' is left out: {error}")
         shape = replace(shape, material=replace(material, texture=None))
@@ -84,19 +84,23 @@ def _mesh_forms(shape: Shape, file: Path, geometry: Mesh, assets: Assets, notes:
         if material.covers_mesh or (part.texture is None and part.rgba is None):
             rgba = material.rgba or (_WHITE if material.texture and part.uv is not None else GREY)
             if material.texture and part.uv is not None:
-                texture = assets.texture(material.texture, assets.image(material.texture), cube=False)
+                texture = _texture(material, assets, cube=False)
         else:
             rgba = part.rgba or _WHITE
             if part.texture is not None:
-                texture = assets.texture(part.texture_key, part.texture, cube=False)
+                texture = assets.part_texture(part)
         form = assets.visual((file, geometry, index), part if texture else replace(part, uv=None))
         forms.append(form | assets.material(texture, material) | _colour(rgba, material))
     return forms
 
 
+def _texture(material: Material, assets: Assets, *, cube: bool) -> str:
+    return assets.texture((material.texture, material.has_holes), assets.image(material), cube=cube)
+
+
 def _look(material: Material, assets: Assets, *, cube: bool, repeat: tuple[float, float] = (1, 1)) -> Form:
     path = material.texture
-    texture = assets.texture(path, assets.image(path), cube=cube) if path else None
+    texture = _texture(material, assets, cube=cube) if path else None
     rgba = material.rgba or (_WHITE if path else GREY)
     return assets.material(texture, material, repeat=repeat) | _colour(rgba, material)
 

@@ -10,6 +10,7 @@ import numpy as np
 from sim_bridge.common import array_cache
 from sim_bridge.common.files import Place, read_bytes
 from sim_bridge.common.notes import Notes
+from sim_bridge.common.settings import Quality
 from sim_bridge.description.surroundings import Surroundings, Three
 from sim_bridge.description.world import WorldDescription
 from sim_bridge.model.compiler import compile_spec, one_line
@@ -108,6 +109,11 @@ class World:
         return model
 
     @property
+    def quality(self) -> Quality:
+        """Of images, where the user chooses none."""
+        return "good" if self.description and self.description.has_shadows else "fast"
+
+    @property
     def has_own_friction(self) -> bool:
         """Whether its file sets how the solver treats friction."""
         return bool(self.spec.authored.option & _AUTHORED_IMPRATIO or self.spec.option.noslip_iterations)
@@ -119,10 +125,11 @@ class World:
             model.opt.noslip_iterations = 2
 
     def painted(self, model: mujoco.MjModel) -> mujoco.MjModel:
-        """Fills the blank textures of a model that was made from a copy of `spec`."""
+        """Fills the blank textures of a model that was made from a copy of `spec`, which then holds the only pixels."""
         for name, pixels in self.images.items():
             start = model.tex_adr[model.texture(name).id]
-            model.tex_data[start : start + pixels.size] = pixels.ravel()
+            self.images[name] = model.tex_data[start : start + pixels.size].reshape(pixels.shape)
+            self.images[name][...] = pixels
         return model
 
 

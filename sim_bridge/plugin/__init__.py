@@ -9,7 +9,7 @@ from sim_bridge.common.frames import Array, Pose, xyzw_from_wxyz
 from sim_bridge.common.jit import inline, kernel
 from sim_bridge.common.limits import MAX_COMMAND, MAX_IMAGE_SIDE
 from sim_bridge.common.notes import warn_throttled
-from sim_bridge.common.settings import Renderer
+from sim_bridge.common.settings import Quality, Renderer
 from sim_bridge.common.validation import (
     Direction,
     NonNegative,
@@ -91,6 +91,7 @@ __all__ = [
     "Place",
     "Pose",
     "Positive",
+    "Quality",
     "Rate",
     "Record",
     "Renderer",

@@ -8,6 +8,7 @@ import numpy as np
 
 from sim_bridge.common.errors import PhysicsError
 from sim_bridge.common.frames import Array
+from sim_bridge.common.settings import Quality
 from sim_bridge.model.scenery import owners
 from sim_bridge.physics import loop
 from sim_bridge.physics.stepper import Stepper
@@ -20,11 +21,11 @@ _SERIALS = itertools.count(1)
 class Scene:
     """A spawn or a delete makes a new one. Only the stepping thread may touch `data`; any may use `renderer`."""
 
-    def __init__(self, model: mujoco.MjModel, step_ns: int) -> None:
+    def __init__(self, model: mujoco.MjModel, step_ns: int, quality: Quality = "fast") -> None:
         self.serial = next(_SERIALS)
         self.model = model
         self.data = mujoco.MjData(model)
-        self.renderer = Renderer(model)
+        self.renderer = Renderer(model, quality)
         self.stepper = Stepper(model, self.data, step_ns)
 
     @property

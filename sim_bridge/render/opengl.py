@@ -14,6 +14,7 @@ from sim_bridge.render.raycast import Lens
 
 _NEAREST_M = 1e-3
 _OUT_OF_SIGHT_M = 1e9
+_WIDEST_SHADOW_DEG = 90  # a light that shines all round has no shadow map
 _FONT = mujoco.mjtFontScale.mjFONTSCALE_50
 _THREAD = ThreadPoolExecutor(1, "opengl")
 _local = threading.local()
@@ -69,6 +70,8 @@ class _Painter:
         camera.type, options.sitegroup[:] = mujoco.mjtCamera.mjCAMERA_USER, 0
         with poser.posed(view.configuration) as data:
             mujoco.mjv_updateScene(model, data, options, None, camera, mujoco.mjtCatBit.mjCAT_ALL, drawing)
+        for light in drawing.lights[: drawing.nlight]:
+            light.castshadow = light.castshadow and light.cutoff <= _WIDEST_SHADOW_DEG
         for geom in drawing.geoms[: drawing.ngeom]:
             if geom.objtype == mujoco.mjtObj.mjOBJ_GEOM and not view.seen[geom.objid]:
                 geom.pos[:] = _OUT_OF_SIGHT_M

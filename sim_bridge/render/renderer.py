@@ -20,8 +20,9 @@ class Renderer(Poser):
     Colour comes from either backend. Depth and scans are always ray cast.
     """
 
-    def __init__(self, model: mujoco.MjModel) -> None:
+    def __init__(self, model: mujoco.MjModel, quality: Quality = "fast") -> None:
         super().__init__(model)
+        self._quality = quality
         self._building = threading.Lock()
         self._caster: RayCaster | None = None
 
@@ -46,12 +47,12 @@ class Renderer(Poser):
         far: float,
         backend: Backend = "raycast",
         *,
-        quality: Quality = "fast",
+        quality: Quality | None = None,
     ) -> np.ndarray:
-        """uint8 (height, width, 3). The sensor's frame is an optical one. `quality` is the ray caster's."""
+        """uint8 (height, width, 3). The sensor's frame is an optical one. `quality` is by default the run's."""
         if backend == "opengl":
             return opengl.render(self, view, lens, near, far)
-        return self._cast(view, lens, near, far, colour=True, good=quality == "good")
+        return self._cast(view, lens, near, far, colour=True, good=(quality or self._quality) == "good")
 
     def depth(self, view: View, lens: Lens, near: float, far: float) -> np.ndarray:
         """float32 (height, width) metres along the optical axis."""

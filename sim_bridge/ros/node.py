@@ -1,5 +1,7 @@
 """Starts the node, builds the world that was asked for, runs it, and ends cleanly."""
 
+import ctypes
+import gc
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
@@ -63,6 +65,7 @@ def run(
         else:
             engine = Engine(plan.run, _fitted_world(plan), plan.requests)
         warm_up(engine)
+        _return_free_memory()
 
         bridge = Bridge(node, engine)
         stack.callback(bridge.close)
@@ -88,6 +91,12 @@ def run(
         deadline = time.monotonic() + _LAST_DELIVERY_S
         for publisher in node.publishers:
             publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0)))
+
+
+def _return_free_memory() -> None:
+    """Building a world leaves much, in pieces that the C library would keep."""
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
 
 
 def _fitted_world(plan: run_plan.Plan) -> World:

@@ -151,3 +151,70 @@ def test_a_lidar_sees_visuals_however_transparent_and_no_collisions(tmp_path):
     sim = Simulation(write_world(tmp_path, eye((0,) * 6, "gpu_lidar"), barrier, pane))
     sim.step(101)
     assert_allclose(sim.robot("eye").sensor("link", "eye").read().ranges, (np.inf, 3, np.inf), atol=1e-4)
+
+
+def under_a_roof(tmp_path, scene, *, roof_casts=True, lamp="directional", **settings):
+    """The level of a floor that a camera sees below a roof, over that of the same floor in the open."""
+    light = element("light", "sun", cast_shadows=True, pose=(0, 0, 5, 0, 0, 0), attenuation={"linear": 0, "range": 99})
+    floor = scenery("floor", seen_only(box(9, 9, 0.1), material={"diffuse": (1, 1, 1, 1)}))
+    roof = scenery("roof", seen_only(box(9, 1, 0.1), cast_shadows=roof_casts), pose=(0, 0.5, 3, 0, 0, 0))
+    parts = light.replace("<light", f'<light type="{lamp}"'), floor, roof, eye((0, 0, 1, 0, QUARTER_TURN, 0))
+    sim = Simulation(write_world(tmp_path, *parts, scene=scene), **settings)
+    sim.step(101)
+    below, beside = sim.robot("eye").sensor("link").read().pixels[20, [10, 29], 0]
+    return below / beside
+
+
+@pytest.mark.parametrize(
+    ("scene", "options", "is_shaded"),
+    [
+        ({"grid": False}, {}, True),
+        ({"shadows": True}, {"lamp": "point"}, True),
+        ({"shadows": False}, {}, False),
+        ({"shadows": False}, {"quality": "good"}, True),
+        ({"shadows": True}, {"quality": "fast"}, False),
+        ({"shadows": True}, {"roof_casts": False}, False),
+    ],
+)
+def test_a_world_has_its_own_shadows_unless_a_quality_is_chosen(tmp_path, scene, options, is_shaded):
+    share = under_a_roof(tmp_path, scene, **options)
+    assert share < 0.5 if is_shaded else share == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("run", "own", "is_shaded"),
+    [(None, None, False), ("good", None, True), (None, "good", True), ("good", "fast", False)],
+)
+def test_an_mjcf_world_has_shadows_only_if_the_run_or_the_camera_asks(tmp_path, run, own, is_shaded):
+    (
+        tmp_path / "world.xml"
+    ).write_text("""<mujoco><worldbody><light type="directional"/><geom type="plane" size="0 0 1"/>
+        <geom type="box" size="9 0.5 0.1" pos="0 0.5 3"/></worldbody></mujoco>""")
+    tags = f"<quality>{own}</quality>" if own else ""
+    (
+        tmp_path / "eye.urdf"
+    ).write_text(f"""<robot name="eye"><link name="link"/><isaac><sensor name="link" type="camera">
+        <image><width>40</width><height>40</height></image>{tags}</sensor></isaac></robot>""")
+    sim = Simulation(tmp_path / "world.xml", quality=run)
+    robot = sim.spawn(tmp_path / "eye.urdf", xyz=(0, 0, 1), rpy=(0, QUARTER_TURN, 0), fixed=True)
+    sim.step(50)
+    below, beside = robot.sensor("link").read().pixels[20, [10, 29], 0]
+    assert (below < 0.7 * beside) == is_shaded
+
+
+def test_an_albedo_map_has_holes_where_it_is_clear(tmp_path):
+    pixels = np.full((32, 32, 4), (255, 0, 0, 200), np.uint8)
+    pixels[16:, :, 3] = 100
+    leaf = seen_only(box(0.01, 2, 2), material=albedo(save_picture(tmp_path / "leaf.png", pixels)))
+    scene = {"ambient": (0.8, 0.8, 0.8, 1), "background": (0, 1, 0, 1)}
+    sim = Simulation(write_world(tmp_path, eye((0,) * 6), scenery("leaf", leaf, pose=(1, 0, 0, 0, 0, 0)), scene=scene))
+    sim.step(101)
+    seen = sim.robot("eye").sensor("link").read().pixels[10::20, 10::20].reshape(-1, 3)
+    assert_allclose(sorted(seen.tolist()), [(0, 255, 0)] * 2 + [(138, 0, 0)] * 2, atol=3)
+
+
+@pytest.mark.parametrize(("side_m", "texels"), [(0.2, 1024), (1.5, 2048)])
+def test_a_large_texture_shrinks_only_while_its_texels_stay_below_a_millimetre(tmp_path, side_m, texels):
+    save_picture(tmp_path / "picture.png", np.zeros((2048, 2048, 3), np.uint8))
+    poster = save_dae(tmp_path / "poster.dae", [(f"<scale>{side_m} {side_m} 1</scale>", TEXTURED)])
+    assert Simulation(write_world(tmp_path, scenery("poster", seen_only(mesh(poster))))).model.tex_width.max() == texels

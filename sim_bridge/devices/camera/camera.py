@@ -152,7 +152,7 @@ class Camera(_Imager):
 
     def _draw(self, scene: Scene, view: View) -> np.ndarray:
         lens, clip = (self._distortion or self).lens, self.settings.clip
-        pixels = scene.renderer.colour(view, lens, clip.near, clip.far, self._backend)
+        pixels = scene.renderer.colour(view, lens, clip.near, clip.far, self._backend, quality=self.settings.quality)
         return self._distortion.apply(pixels) if self._distortion else pixels
 
     def _spoil(self, pixels: np.ndarray, noise: np.ndarray) -> np.ndarray:

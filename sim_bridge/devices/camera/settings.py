@@ -12,6 +12,7 @@ from sim_bridge.plugin import (
     NonNegative,
     Number,
     Positive,
+    Quality,
     Renderer,
     SensorSettings,
     SettingError,
@@ -93,6 +94,8 @@ class CameraSettings(SensorSettings):
     """By default `camera_info`, beside the image."""
     renderer: Renderer | None = None
     """What draws a colour image. By default the robot's. Depth is always ray cast."""
+    quality: Quality | None = None
+    """Of a ray-cast colour image: `good` adds shadows and smooths edges. By default the run's."""
 
     @model_validator(mode="after")
     def _check(self) -> "CameraSettings":

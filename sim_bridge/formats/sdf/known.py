@@ -119,8 +119,8 @@ KNOWN = {
         "pose geometry surface density", "max_contacts auto_inertia_params frame", _SHAPE_EXTRAS, "name"
     ),
     "visual": Contents(
-        "pose geometry material transparency plugin",
-        "meta cast_shadows frame",
+        "pose geometry material transparency cast_shadows plugin",
+        "meta frame",
         {**_SHAPE_EXTRAS, "visibility_flags": "4294967295"},
         "name",
     ),
@@ -192,8 +192,8 @@ KNOWN = {
     ),
     "gazebo link/collision": Contents("surface", "max_contacts", {**_SHAPE_EXTRAS, **_always("geometry pose")}, "name"),
     "gazebo link/visual": Contents(
-        "material transparency plugin",
-        "meta cast_shadows",
+        "material transparency cast_shadows plugin",
+        "meta",
         {**_SHAPE_EXTRAS, "visibility_flags": "4294967295", **_always("geometry pose")},
         "name",
     ),

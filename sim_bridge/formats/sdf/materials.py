@@ -30,6 +30,7 @@ class _Colours(Settings):
 
 class _Visual(Settings):
     transparency: Number = 0
+    cast_shadows: bool = True
 
 
 class _Metal(Settings):
@@ -48,7 +49,8 @@ class MaterialReader:
 
     def read(self, visual: Element) -> Material:
         """As in Gazebo, a material that says anything replaces those of a mesh."""
-        opacity = 1 - min(max(visual.leaves(_Visual).transparency, 0), 1) if visual.first("transparency") else 1.0
+        own = visual.leaves(_Visual) if visual.first("transparency", "cast_shadows") else _Visual()
+        opacity = 1 - min(max(own.transparency, 0), 1)
         material, texture = Material(), None
         if element := visual.first("material"):
             rgba, texture = self._scripted(script) if (script := element.first("script")) else (None, None)
@@ -56,6 +58,7 @@ class MaterialReader:
         if (image := visual.first(*_MAPS)) and given(visual, *_MAPS):
             try:
                 texture = self._packages.resolve(image.text)
+                material = replace(material, has_holes=image.tag == "albedo_map")
             except SimBridgeError as error:
                 self._notes.add("warning", image.place, f"a texture is missing: {error}")
         if tiling := visual.first("geometry/heightmap/texture"):
@@ -63,6 +66,7 @@ class MaterialReader:
         rgba = _WHITE if texture and not (material.rgba and any(material.rgba[:3])) else material.rgba
         if rgba and not material.emission and (metal := visual.first("material/pbr/metal")):
             material = replace(material, matte=_matte_share(metal))
+        material = replace(material, casts_shadows=own.cast_shadows)
         return replace(material, rgba=rgba, texture=texture, covers_mesh=rgba is not None, opacity=opacity)
 
     def _scripted(self, element: Element) -> tuple[Rgba | None, Path | None]:

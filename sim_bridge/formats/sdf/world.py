@@ -1,7 +1,5 @@
 """A `<world>`: its models, its lights and its surroundings."""
 
-from dataclasses import replace
-
 from lxml import etree
 
 from sim_bridge.common.frames import Pose
@@ -53,8 +51,7 @@ def read_world(
     X_WM = {each.get("name"): scope.frame(each.get("name"), each) for each in world.all("model")}
     state.apply_poses(scope, X_WM, notes)
     lights = read_lights(world.all("light"), scope, IDENTITY)
-    if (scene := world.first("scene")) and not flag(scene, "shadows", default=True):
-        lights = tuple(replace(each, casts_shadows=False) for each in lights)
+    scene = world.first("scene")
     move_into_models(scope, X_WM, notes)
 
     scenery, models = _read_models(world, X_WM, LinkReader(packages, notes), request, catalog)
@@ -72,6 +69,7 @@ def read_world(
         timestep=_timestep(world),
         surroundings=read_surroundings(world, X_WM, notes),
         lights=lights,
+        has_shadows=scene is None or flag(scene, "shadows", default=True),
         ambient=as_rgba(around.ambient)[:3],
         background=as_rgba(around.background)[:3],
     )

@@ -21,6 +21,7 @@ from .vectors import constant, load_vec, store_vec, unit
 _MOST_LAYERS = 8  # surfaces along one ray, of which the last is opaque
 _PAST_M = 1e-4  # how far behind a translucent surface a ray goes on
 _LEAST_CLEAR = 1e-3
+_TAPS = 3  # in a good image, along the footprint of a ray that meets a texture at a slant
 
 
 class Exposure(NamedTuple):
@@ -71,7 +72,7 @@ def _add_layer(
         origin, direction = ray_of(rays, packet, projection.apex, projection.axes, projection.is_parallel, False)
         point, heading = fma(direction, t, origin), unit(direction)
         width = spread(exposure.pitch) if projection.is_parallel else t * exposure.pitch
-        surface = surface_at(stage, looks, hits, packet, point, heading, width, exposure.is_good)
+        surface = surface_at(stage, looks, hits, packet, point, heading, width, _TAPS if exposure.is_good else 1)
         hidden = load(film.hidden, packet) if exposure.is_good else spread(0)
         colour, missed = illuminate(exposure.lights, hidden, surface, point, heading), is_open & (hit < 0)
         if bits(missed):

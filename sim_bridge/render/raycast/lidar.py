@@ -117,7 +117,7 @@ def _measure(
         store(ranges, packet, where(hit, where(distance < near, -math.inf, distance), load(ranges, packet)))
         if intensity:
             point, heading = fma(direction, t, origin), direction * (1.0 / speed)
-            surface = surface_at(stage, looks, hits, packet, point, heading, distance * _BEAM_RAD, False)
+            surface = surface_at(stage, looks, hits, packet, point, heading, distance * _BEAM_RAD, 0)
             brightness = dot(surface.colour * surface.texture, triple(_LUMINANCE))
             reflectance = brightness * (1.0 - _BLACK_REFLECTANCE) + _BLACK_REFLECTANCE
             strength = clamp(reflectance * -dot(surface.normal, heading), 0.0, 1.0) * 255.0

@@ -117,4 +117,4 @@ def sky(looks: Looks, direction: Vec, pixel_rad: float, wanted: Mask) -> Vec:
     if looks.sky < 0:
         return fma(triple(_ZENITH) - triple(_HORIZON), maximum(direction.z, 0.0), triple(_HORIZON))
     at = cube_coordinates(vec(direction.x, direction.z, -direction.y))
-    return sample(looks.textures, looks.sky, False, False, at, spread(pixel_rad * 0.5), wanted)[0]
+    return sample(looks.textures, looks.sky, False, False, at, spread(pixel_rad * 0.5), wanted, (1, direction))[0]

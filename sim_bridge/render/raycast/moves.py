@@ -103,27 +103,27 @@ def item(_typing: Any, array: types.Array, row: types.Integer, lane: types.Integ
 
 
 @_primitive
-def gather_squares(_typing: Any, image: types.Array, indices: LanesType, stride: types.Integer) -> Any:
+def gather_squares(_typing: Any, image: types.Array, indices: LanesType, strides: LanesType) -> Any:
     """Read 2 x 2 int32 for each lane, from its index on, as four Ints. A processor's own gather is slower."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        spilled = cgutils.alloca_once(builder, values[1].type)
-        builder.store(values[1], spilled).__class__ = _VolatileStore
-        spilled = builder.bitcast(spilled, _I32.as_pointer())
-        starts = [builder.zext(_volatile_load(builder, builder.gep(spilled, [_I64(i)])), _I64) for i in range(LANES)]
-        result = []
-        for line in (_I64(0), values[2]):
-            first, halves = _address(context, builder, image, values[0], line, _I32), []
-            for some in (starts[: LANES // 2], starts[LANES // 2 :]):
+        spilled, result = cgutils.alloca_once(builder, values[1].type), []
+        first = _address(context, builder, image, values[0], _I64(0), _I32)
+        for line in (values[1], builder.add(values[1], values[2])):
+            builder.store(line, spilled).__class__ = _VolatileStore
+            places = [builder.gep(builder.bitcast(spilled, _I32.as_pointer()), [_I64(lane)]) for lane in range(LANES)]
+            halves = []
+            for some in (places[: LANES // 2], places[LANES // 2 :]):
                 pairs = ir.VectorType(_I64, LANES // 2)(ir.Undefined)
-                for lane, start in enumerate(some):
+                for lane, place in enumerate(some):
+                    start = builder.zext(_volatile_load(builder, place), _I64)
                     pair = builder.load(builder.bitcast(builder.gep(first, [start]), _I64.as_pointer()), align=4)
                     pairs = builder.insert_element(pairs, pair, _I32(lane))
                 halves.append(builder.bitcast(pairs, values[1].type))
             result += [shuffle(builder, halves[0], halves[1], range(column, 2 * LANES, 2)) for column in (0, 1)]
         return context.make_tuple(builder, signature.return_type, result)
 
-    return types.UniTuple(INTS, 4)(image, INTS, types.int64), emit
+    return types.UniTuple(INTS, 4)(image, INTS, INTS), emit
 
 
 @_primitive

@@ -17,7 +17,6 @@ from .trees import LEAF_ROWS
 from .vectors import Frame, constant, cross, dot, into, max_component, out_of, pick_run, pick_three, triple, unit
 
 _CREASE = 0.8  # as in MuJoCo, a vertex normal whose cosine to its face's is smaller gives way to the face's
-_TAPS = 3  # along the footprint of a ray that meets a texture at a slant
 
 Place: TypeAlias = tuple[Floats, Floats, Floats]  # texture coordinates u and v, and their change per metre
 
@@ -36,11 +35,11 @@ class Surface(NamedTuple):
 
 @inline
 def surface_at(
-    stage: Stage, looks: Looks, hits: Array, packet: int, point_W: Vec, heading_W: Vec, width: Floats, is_sharp: bool
+    stage: Stage, looks: Looks, hits: Array, packet: int, point_W: Vec, heading_W: Vec, width: Floats, most_taps: int
 ) -> Surface:
     """Describe a packet's hits. `width` is each ray's width there in metres, over which textures are averaged.
 
-    If it `is_sharp`, a texture that is seen at a slant is averaged farther along the slope than across it.
+    A texture that is seen at a slant is read at up to `most_taps` places along the slope. With 0, its filter is rough.
     """
     geoms, forest, (chosen, table) = stage
     hit, slots = load(hits, packet * HIT_ROWS + TARGET), load(hits, packet * HIT_ROWS + SLOT)
@@ -74,7 +73,7 @@ def surface_at(
             elif material.mapping == PLANAR:
                 drift = fma(normal, -cosine, heading)
             sizes = width, width / abs(cosine)
-            seen, share = _texture(looks.textures, material, point, place, drift, sizes, is_sharp, mine)
+            seen, share = _texture(looks.textures, material, point, place, drift, sizes, most_taps, mine)
             texture, cover = where(mine, seen, texture), where(mine, share, cover)
     return Surface(normal_W * copysign(1.0, -dot(normal_W, heading_W)), colour, texture, finish, alpha, cover, facet)
 
@@ -169,7 +168,7 @@ def _texture(
     place: Place,
     drift: Vec,
     sizes: tuple[Floats, Floats],
-    is_sharp: bool,
+    most_taps: int,
     wanted: Mask,
 ) -> tuple[Vec, Floats]:
     """Look up a material's texture and its alpha, over a footprint that is `sizes` metres wide and long.
@@ -185,15 +184,12 @@ def _texture(
         at = scaled.x, scaled.y, spread(0)
     else:
         at, rate = (place[0] * scale.x, place[1] * scale.y, spread(0)), rate * place[2]
-    taps, step = 1, constant(0.0, 0.0, 0.0)
-    if is_sharp and mapping in (MAPPED, PLANAR):
+    taps, step = min(most_taps, 1), constant(0.0, 0.0, 0.0)
+    if most_taps > 1 and mapping in (MAPPED, PLANAR):
         is_blurred = length * rate * textures.levels[material.level, 1] > 2.0
         if bits(wanted & is_blurred & (length > width * 2.0)):
-            taps, step, length = _TAPS, drift * scale * (length * (1.0 / _TAPS)), maximum(length * (1.0 / _TAPS), width)
-    colour, cover = constant(0.0, 0.0, 0.0), spread(0.0)
-    for tap in range(taps):
-        offset = step * (tap - (taps - 1) * 0.5)
-        here = at[0] + offset.x, at[1] + offset.y, at[2]
-        seen = sample(textures, material.level, mapping != CUBE, material.has_holes, here, length * rate, wanted)
-        colour, cover = colour + seen[0], cover + seen[1]
-    return colour * (1.0 / taps), cover * (1.0 / taps) if material.has_holes else spread(1.0)
+            length *= 1.0 / most_taps
+            taps, step, length = most_taps, drift * scale * length, maximum(length, width)
+    repeats, has_holes = mapping != CUBE, material.has_holes
+    colour, cover = sample(textures, material.level, repeats, has_holes, at, length * rate, wanted, (taps, step))
+    return colour, cover if has_holes else spread(1.0)

@@ -14,6 +14,7 @@ from .moves import bits, gather_squares, spread, vec
 from .vectors import clamp, constant, max_component
 
 _FLAT = int(mujoco.mjtTexture.mjTEXTURE_2D)
+_FINER, _COARSER = 1.35, 1.65  # a ray's width in texels, up to which one level serves, and from which the next
 
 
 class Textures(NamedTuple):
@@ -92,6 +93,23 @@ def _blend(packed: Ints, weight: Floats, has_holes: bool, sums: tuple[Vec, Float
 
 
 @inline
+def _choose_levels(textures: Textures, level: int, span: Floats) -> tuple[Ints, Floats, Floats, Floats]:
+    """Return for each lane the first texel, width and height of its level, and how much of the next one to blend in.
+
+    `span` is a ray's width in texels of the first. Two are blended only around the middle of the way between them.
+    """
+    start, width, height, _ = _level(textures, level)
+    starts, widths, heights = spread(start), spread(float(width)), spread(float(height))
+    while width * height > 1 and bits(span >= _COARSER):
+        level, goes = level + 1, span >= _COARSER
+        start, width, height, _ = _level(textures, level)
+        starts, span = where(goes, start, starts), where(goes, span * 0.5, span)
+        widths, heights = where(goes, width, widths), where(goes, height, heights)
+    share = where(widths * heights > 1.0, maximum((span - _FINER) * (1.0 / (_COARSER - _FINER)), 0.0), 0.0)
+    return starts, widths, heights, share
+
+
+@inline
 def sample(
     textures: Textures,
     level: int,
@@ -100,26 +118,34 @@ def sample(
     place: tuple[Floats, Floats, Ints],
     footprint: Floats,
     wanted: Mask,
+    spread_over: tuple[int, Vec],
 ) -> tuple[Vec, Floats]:
     """Return the filtered colour in the wanted lanes, and if it `has_holes`, the alpha. Both are in 0..1.
 
     `level` is the texture's first, `place` is u, v and the face, and `footprint` is a ray's width in units of u.
-    Two levels are blended only around the middle of the way from one to the next.
+    `spread_over` is a number of taps to average and the step between them. 0 is one tap that blends no levels.
     """
-    u, v, face = place
-    u, v = clamp(u - floor(u) if repeats else u, 0.0, 1.0), clamp(v - floor(v) if repeats else v, 0.0, 1.0)
-    _, width, height, _ = _level(textures, level)
-    span = maximum(footprint * max(width, height), 1.0)  # in texels of the current level
-    sums, remaining = (constant(0.0, 0.0, 0.0), spread(0.0)), where(wanted, spread(1.0), 0.0)
-    while bits(remaining > 0.0):
-        start, width, height, faces = _level(textures, level)
-        weight = minimum(maximum(fma(span, -2.5, 4.25), 0.0), remaining) if width * height > 1 else remaining
-        if bits(weight > 0.0):
-            x, y = fma(u, width, 0.5), fma(v, height, 0.5)
+    (taps, step), (_, first_width, first_height, faces) = spread_over, _level(textures, level)
+    span = where(wanted, footprint * max(first_width, first_height), 0.0)
+    start, width, height, share = _choose_levels(textures, level, span)
+    rounds = 2 if taps and bits(share > 0.0) else 1
+    taps = max(taps, 1)
+    sums, weight = (constant(0.0, 0.0, 0.0), spread(0.0)), 1.0 - share if rounds == 2 else spread(1.0)
+    for _ in range(rounds):
+        stride = to_ints(width) + 2
+        first = start if faces == 1 else start + place[2] * (to_ints(height) + 2) * stride
+        for tap in range(taps):
+            at = fma(step, tap - (taps - 1) * 0.5, vec(place[0], place[1], place[1]))
+            at = clamp(at - floor(at) if repeats else at, 0.0, 1.0)
+            x, y = fma(at.x, width, 0.5), fma(at.y, height, 0.5)
             across, lower = x - floor(x), (y - floor(y)) * weight
-            upper, line = weight - lower, to_ints(y) if faces == 1 else face * (height + 2) + to_ints(y)
-            a, b, c, d = gather_squares(textures.texels, line * (width + 2) + to_ints(x) + start, width + 2)
+            a, b, c, d = gather_squares(textures.texels, to_ints(y) * stride + to_ints(x) + first, stride)
+            upper = weight - lower
             sums = _blend(b, upper * across, has_holes, _blend(a, upper - upper * across, has_holes, sums))
             sums = _blend(d, lower * across, has_holes, _blend(c, lower - lower * across, has_holes, sums))
-        level, span, remaining = level + 1, span * 0.5, remaining - weight
-    return sums[0] * constant(1.0 / 0xFF, 1.0 / 0xFF00, 1.0 / 0xFF0000), sums[1] * (1.0 / 0xFF)
+        goes, weight = share > 0.0, share
+        start = where(goes, start + (to_ints(height) + 2) * stride * faces, start)
+        width = where(goes, maximum(floor(width * 0.5), 1.0), width)
+        height = where(goes, maximum(floor(height * 0.5), 1.0), height)
+    mean = spread(1.0 / 0xFF) / taps
+    return sums[0] * constant(1.0, 1.0 / 0x100, 1.0 / 0x10000) * mean, sums[1] * mean
