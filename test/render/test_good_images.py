@@ -63,7 +63,8 @@ def test_light_that_casts_no_shadows_shines_through():
 @pytest.mark.parametrize(("alpha", "level"), [(1, 51), (0.3, 204)])
 def test_what_is_out_of_view_casts_a_shadow_unless_it_is_glass(alpha, level):
     body = f"""<light type="directional" dir="0 0 -1" diffuse="0.6 0.6 0.6" specular="0 0 0"/>
-        <geom type="plane" size="0 0 1" rgba="1 1 1 1"/><geom type="box" size="0.5 9 0.1" pos="0 0 9" rgba="1 1 1 {alpha}"/>"""
+        <geom type="plane" size="0 0 1" rgba="1 1 1 1"/>
+        <geom type="box" size="0.5 9 0.1" pos="0 0 9" rgba="1 1 1 {alpha}"/>"""
     seen = image(World.of(body, top=DIM), LENS, (0, 0, 2), DOWN, good=True)
     assert_allclose(seen[:, 50:100], level, atol=1)
     assert_allclose(seen[:, :45], 204, atol=1)
@@ -118,6 +119,7 @@ def test_colour_passes_through_the_holes_of_a_texture_and_depth_does_not(roles, 
 @pytest.mark.parametrize("good", [False, True])
 def test_each_pane_tints_a_ray_once(good):
     body = """<geom type="box" size="0.1 9 9" pos="1 0 0" rgba="1 0 0 0.25"/>
-        <geom type="box" size="0.1 9 9" pos="2 0 0" rgba="0 1 0 0.5"/><geom type="box" size="0.1 9 9" pos="3 0 0" rgba="0 0 1 1"/>"""
+        <geom type="box" size="0.1 9 9" pos="2 0 0" rgba="0 1 0 0.5"/>
+        <geom type="box" size="0.1 9 9" pos="3 0 0" rgba="0 0 1 1"/>"""
     seen = image(World.of(body, top=FULL_BRIGHT), good=good)
     assert_allclose(seen, np.broadcast_to(255 * np.array([0.25, 0.375, 0.375]), seen.shape), atol=1)

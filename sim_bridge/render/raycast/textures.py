@@ -9,7 +9,7 @@ from PIL import Image
 from sim_bridge.common.jit import inline
 
 from .arrays import Array
-from .lanes import Floats, Ints, Mask, Vec, floor, fma, maximum, minimum, to_floats, to_ints, where
+from .lanes import Floats, Ints, Mask, Vec, floor, fma, maximum, to_floats, to_ints, where
 from .moves import bits, gather_squares, spread, vec
 from .vectors import clamp, constant, max_component
 
