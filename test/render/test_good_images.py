@@ -79,7 +79,7 @@ def test_edges_are_nearer_to_a_finer_image_than_plain_ones():
 
 def test_smoothing_keeps_the_area_and_the_middle_of_a_square():
     body = """<geom type="box" size="0.01 9 9" pos="3 0 0" rgba="0 0 0 1"/>
-        <geom type="box" size="1e-6 0.2 0.2" pos="2 0.013 0.021" euler="17 0 0" rgba="1 1 1 1"/>"""
+        <geom type="box" size="1e-6 0.2 0.2" pos="2 0.013 0.021" euler="8 0 0" rgba="1 1 1 1"/>"""
     cover = image(World.of(body, top=FULL_BRIGHT), good=True)[..., 0] / 255
     assert set(np.round(4 * cover).ravel()) == {0, 1, 2, 3, 4}
     assert_allclose(cover.sum(), (0.4 * 55) ** 2, rtol=0.005)
