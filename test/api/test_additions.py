@@ -1,11 +1,12 @@
 """The settings that add to a maker's file: `actuate`, `sensors`, and a joint's `initial`."""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from typer.testing import CliRunner
 
 from sim_bridge import SimBridgeError, Simulation
 from sim_bridge.engine.run_plan import plan
@@ -124,12 +125,10 @@ def test_config_file_has_them_and_its_snapshot_opens_anywhere(arm, tmp_path, mon
 
 @pytest.mark.parametrize("is_launch", [False, True])
 def test_flags_and_launch_arguments_have_them(arm, is_launch):
-    from sim_bridge.app.commands import app
-
     given = {"actuate": "velocity", "sensors": json.dumps([RANGER]), "joints": "{fore_joint: {initial: 1}}"}
     words = [f"--launch-argument={name}:={text}" if is_launch else f"--{name}={text}" for name, text in given.items()]
-    result = CliRunner().invoke(app, ["check", str(arm), "--json", *words], catch_exceptions=False)
-    (robot,) = json.loads(result.stdout)["robots"]
+    command = [sys.executable, "-m", "sim_bridge", "check", arm, "--json", *words]
+    (robot,) = json.loads(subprocess.check_output(command, timeout=600))["robots"]
     assert [each["kind"] for each in robot["devices"]] == ["range"]
     assert [each["interfaces"] for each in robot["joints"]] == [["velocity"], ["velocity"], ["effort"], []]
 

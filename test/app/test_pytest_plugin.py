@@ -6,6 +6,8 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +53,15 @@ def test_expected(sim):
 
 def test_without_the_fixture():
     assert not "wanted"
+"""
+IN_A_WORLD = """
+import pytest
+
+@pytest.mark.sim("config/workshop.xml", wind=(1, 0, 0))
+def test_fails(sim):
+    sim.spawn("config/arm.urdf", actuate="position", sensors=[{"type": "imu", "link": "base_link"}])
+    sim.spawn_shape("sphere", size=0.1, xyz=(0, 1, 1)).link().set_mass(3)
+    sim.run_until(lambda: False, timeout=0.1)
 """
 OTHER_TESTS = """
 import sys
@@ -109,6 +120,27 @@ def test_failed_test_leaves_its_moment(installed, tmp_path):
     red, green, _ = np.moveaxis(np.asarray(Image.open(pictures[0]), int), 2, 0)
     assert 0.02 < np.mean(red > 3 * green + 20) < 0.7
     assert len(etree.parse(folder / "report.xml").xpath("//property[contains(@value, 'sim_bridge view')]")) == 3
+
+
+def test_printed_command_serves_that_moment_from_another_folder(installed, tmp_path):
+    pytest.importorskip("viser", reason="needs the extra 'web'")
+    (tmp_path / "config").symlink_to(ROOT / "config")
+    (tmp_path / "test_robot.py").write_text(IN_A_WORLD)
+    (command,) = re.findall(
+        r"^  (sim_bridge view .*)", run_pytest(installed, tmp_path, "-p", "sim_bridge"), re.MULTILINE
+    )
+    words = [sys.executable, "-u", "-m", *shlex.split(command), "--web", "0"]
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    with subprocess.Popen(
+        words, cwd=installed, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as view:
+        try:
+            found = (re.search(r"http://(127.0.0.1|localhost):(\d+)", line) for line in view.stdout)
+            with closing(HTTPConnection("127.0.0.1", int(next(filter(None, found))[2]), timeout=300)) as connection:
+                connection.request("GET", "/")
+                assert connection.getresponse().status == 200
+        finally:
+            view.kill()
 
 
 def test_folder_that_cannot_be_written_hides_no_failure(installed, tmp_path):

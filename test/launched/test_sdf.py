@@ -13,6 +13,7 @@ from support.standard import ask_standard
 from support.steering import position, twist
 from support.tf import Tf
 
+from sim_bridge import Simulation
 from sim_bridge.common.packages import ament_prefix
 
 pytestmark = pytest.mark.ros
@@ -87,6 +88,20 @@ def test_robot_sees_the_world_and_drives_on_gazebos_topics(graph, world, rover):
     expected = (1 + distance * np.cos(0.5), -1 + distance * np.sin(0.5), RADIUS)
     assert position(truth[-1]) == pytest.approx(expected, abs=0.02)
     assert "controller_manager" not in graph.node.get_node_names()
+
+
+def test_launch_arguments_add_a_sensor_interfaces_and_a_start_position(graph, world, rover):
+    robot = Simulation().spawn(rover)
+    joint, link = robot.joints[0], robot.links[0]
+    sensors = f"[{{type: imu, link: {link}, rpy: [0.5, 0, 0], topic: /added}}]"
+    joints = f"{{{joint}: {{initial: 1.5}}}}"
+    graph.launch(managers=0, world=world, robot=rover, sensors=sensors, joints=joints, actuate="position")
+    imu = graph.listen("/added", "sensor_msgs/Imu", keep=1)
+    states = graph.listen("/bot/joint_states", "sensor_msgs/JointState", keep=1)
+    graph.pass_time(imu, 1)
+    graph.wait(lambda: states)
+    assert np.arctan2(imu[-1].linear_acceleration.y, imu[-1].linear_acceleration.z) == pytest.approx(0.5, abs=0.01)
+    assert states[-1].position[0] == pytest.approx(1.5, abs=0.01)
 
 
 @pytest.mark.parametrize("field", ["uri", "resource_string"])
