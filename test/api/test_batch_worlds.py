@@ -27,6 +27,7 @@ INSTRUMENTS = {
 CUBE = {"shape": "box", "size": (0.1, 0.12, 0.14)}
 CRANE = """<sdf version="1.9"><model name="crane"><link name="hook"><pose>0 0 1 0 0 0</pose></link>
 <joint name="post" type="fixed"><parent>world</parent><child>hook</child></joint>{}</model></sdf>"""
+VACUUM = '<plugin name="v" filename="libgazebo_ros_vacuum_gripper.so"><link_name>hook</link_name></plugin>'
 DRAWN = """
 import numpy as np
 from sim_bridge.plugin import Sensor
@@ -145,7 +146,7 @@ def test_each_copy_grips_its_own_load_or_drops_it(tmp_path, threads):
 @pytest.mark.parametrize(
     ("plugin", "holding"),
     [
-        ('<plugin name="v" filename="libgazebo_ros_vacuum_gripper.so"><link_name>hook</link_name></plugin>', [1, 0]),
+        (VACUUM, [1, 0]),
         (
             """<plugin name="gz::sim::systems::DetachableJoint" filename="gz-sim-detachable-joint-system">
             <parent_link>hook</parent_link><child_model>box</child_model><child_link>body</child_link></plugin>""",
@@ -194,6 +195,54 @@ def test_objects_slide_by_their_own_friction_as_if_spawned_with_it(tmp_path):
         alone.set_twist((1, 0, 0))
         sim.step(510)
         assert_same_state(batch, copy, sim)
+
+
+def test_fingers_grip_by_each_copys_friction():
+    """The first cube is too smooth, and so are the fingers of the last copy."""
+    path, cube = (
+        CONFIG.parent / "examples/tutorial/arm.urdf",
+        {"shape": "box", "size": [0.04] * 3, "xyz": (0.35, 0, 0.02)},
+    )
+    start = {"shoulder": 0.594, "elbow": 1.895, "wrist": 0.653, "finger": 0.04}
+    settings = {"fixed": True, "actuate": "position", "joints": {name: {"initial": at} for name, at in start.items()}}
+    frictions, pads = [0.2, 0.9, 0.9], [1, 0.95, 0.2]
+
+    def lift(world, arm, pad):
+        for finger in ("left_finger", "right_finger"):
+            arm.link(finger).set_friction(pad)
+        arm.joint("finger").command(position=0)
+        world.step(200)
+        arm.joint("shoulder").command(position=0.3)
+        world.step(400)
+
+    batch = Batch(path, copies=3, objects=[cube | {"mass": 0.8, "friction": frictions}], **settings)
+    lift(batch, batch, pads)
+    assert (batch.body("box").position[:, 2] > 0.08).tolist() == [False, True, False]
+    for copy in range(3):
+        sim = Simulation()
+        arm = sim.spawn(path, **settings)
+        sim.spawn_shape(**cube, mass=0.8, friction=frictions[copy])
+        lift(sim, arm, pads[copy])
+        assert_same_state(batch, copy, sim)
+
+
+def test_copy_that_diverges_leaves_the_others_grips_as_they_would_be(tmp_path):
+    """The steps are taken again up to the failure, which is before the cube has fallen within reach."""
+    (tmp_path / "crane.sdf").write_text(CRANE.format(VACUUM))
+    batch = Batch(tmp_path / "crane.sdf", copies=2, objects=[CUBE | {"xyz": (0, 0, 1.3)}])
+    batch.gripper("hook").close()
+    batch._copies._rows.states[1, 1 + 7] = np.nan  # a velocity, after the time and the cube's pose
+    with pytest.raises(SimBridgeError, match=r"copies \[1\]"):
+        batch.step(400)
+    assert (batch.time, batch.gripper("hook").holding) == (0.002, [None, None])
+    batch.step(399)
+    sim = Simulation()
+    crane = sim.spawn(tmp_path / "crane.sdf")
+    sim.spawn_shape(**CUBE, xyz=(0, 0, 1.3))
+    crane.gripper("hook").close()
+    sim.step(400)
+    assert batch.gripper("hook").holding == ["box/body", None]
+    assert_same_state(batch, 0, sim)
 
 
 def test_a_robots_mass_friction_and_start_are_each_copys_own():
