@@ -71,9 +71,8 @@ def _solid(shape: str, size: tuple[float, ...]) -> tuple[float, tuple[float, flo
     radius, length = (*size, 0.0)[:2]
     tube = math.pi * radius**2 * length
     ends = 0.0 if shape == "cylinder" else 4 / 3 * math.pi * radius**3
-    along = tube * radius**2 / 2 + ends * 0.4 * radius**2
-    across = tube * (radius**2 / 4 + length**2 / 12) + ends * (
-        0.4 * radius**2 + length**2 / 4 + 3 * length * radius / 8
-    )
+    ball = 0.4 * radius**2  # once, so that a sphere's three moments are equal to the bit
+    along = tube * radius**2 / 2 + ends * ball
+    across = tube * (radius**2 / 4 + length**2 / 12) + ends * (ball + length**2 / 4 + 3 * length * radius / 8)
     volume = tube + ends
     return volume, (across / volume, across / volume, along / volume)

@@ -197,6 +197,22 @@ def test_objects_slide_by_their_own_friction_as_if_spawned_with_it(tmp_path):
         assert_same_state(batch, copy, sim)
 
 
+@pytest.mark.parametrize(("shape", "count"), [("box", 3), ("sphere", 1), ("cylinder", 2), ("capsule", 2)])
+def test_any_shape_tumbles_as_if_spawned_with_its_copys_mass(tmp_path, shape, count):
+    path, random = write_robot(tmp_path, link("b", box(), mass=2)), np.random.default_rng(0)
+    for size in random.uniform(0.02, 0.3, (4, count)):
+        thing, masses = {"shape": shape, "size": size, "xyz": (3, 0, 0.5)}, random.uniform(0.01, 9, 4)
+        batch = Batch(path, copies=4, objects=[thing | {"mass": masses}])
+        batch.robot(shape).set_twist((1, 0, 0), (1, 2, 3))
+        batch.step(200)
+        for copy, mass in enumerate(masses):
+            sim = Simulation()
+            sim.spawn(path)
+            sim.spawn_shape(**thing, mass=mass).set_twist((1, 0, 0), (1, 2, 3))
+            sim.step(200)
+            assert_same_state(batch, copy, sim)
+
+
 def test_fingers_grip_by_each_copys_friction():
     """The first cube is too smooth, and so are the fingers of the last copy."""
     path, cube = (
