@@ -15,7 +15,7 @@ from sim_bridge.api.batch import (
 from sim_bridge.api.handles import Conveyor, Gripper, Joint, Link, Reading, Robot, Sensor, Thruster
 from sim_bridge.api.motion import Odometry
 from sim_bridge.api.simulation import Simulation
-from sim_bridge.devices.camera import ImageReading, Intrinsics
+from sim_bridge.devices.camera import Box, ImageReading, Intrinsics, SegmentationReading
 from sim_bridge.devices.contact import ContactReading
 from sim_bridge.devices.force_torque import WrenchReading
 from sim_bridge.devices.imu import ImuReading
@@ -46,6 +46,7 @@ __all__ = [
     "BatchRobot",
     "BatchSensor",
     "BatchThruster",
+    "Box",
     "CloudReading",
     "ComputedGains",
     "Contact",
@@ -67,6 +68,7 @@ __all__ = [
     "Recording",
     "Robot",
     "ScanReading",
+    "SegmentationReading",
     "Sensor",
     "Simulation",
     "Thruster",

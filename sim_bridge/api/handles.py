@@ -14,7 +14,7 @@ from sim_bridge.common.settings import Placement, Twist
 from sim_bridge.common.validation import Raw
 from sim_bridge.devices import gripper, thruster
 from sim_bridge.devices.bases import Track
-from sim_bridge.devices.camera import ImageReading
+from sim_bridge.devices.camera import ImageReading, SegmentationReading
 from sim_bridge.devices.contact import ContactReading
 from sim_bridge.devices.force_torque import WrenchReading
 from sim_bridge.devices.imu import ImuReading
@@ -51,12 +51,14 @@ Reading = (
     | PressureReading
     | RangeReading
     | ScanReading
+    | SegmentationReading
     | VelocityLogReading
     | WrenchReading
 )
 """Of a built-in sensor."""
 _YIELDING = (
     *("air_speed", "altimeter", "dvl", "gps", "magnetometer", "pressure", "range"),
+    *("segmentation_camera", "box_camera_image"),
     *("detachable_joint", "propeller", "vacuum_gripper"),
 )
 """From Gazebo's tags, these need their topic named on a link that has another such device. Programs rely on that."""
@@ -283,6 +285,10 @@ class Sensor(_DeviceHandle, Generic[_Reading]):
     def read_ground_truth(self) -> _Reading | None:
         """The same sample with no noise, bias, drift, coupling, rounding or delay."""
         return self._checked(self._device.read(ideal=True))
+
+    def trigger(self) -> None:
+        """Has a `<triggered>` camera take an image at the end of the next step."""
+        self._device.trigger()
 
     def _checked(self, reading: object) -> _Reading | None:
         if reading is None or isinstance(reading, self._type):

@@ -2,7 +2,7 @@
 
 import copy
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_origin
 
 from sim_bridge.common.errors import suggest
 from sim_bridge.common.files import Place
@@ -41,7 +41,11 @@ class DeviceTag:
                     text = f"<{key}> is not a tag of a {self.kind}, and is ignored. {suggest(key, model.model_fields)}"
                     notes.add("warning", self.raw.locate((*keys, key)), text)
                 elif (inner := nested_settings(model.model_fields[key].annotation)) and isinstance(values[key], dict):
-                    drop_unknown(values[key], inner, (*keys, key))
+                    if get_origin(model.model_fields[key].annotation) is not dict:
+                        drop_unknown(values[key], inner, (*keys, key))
+                        continue
+                    for name, group in values[key].items():
+                        drop_unknown(group if isinstance(group, dict) else {}, inner, (*keys, key, name))
 
         if not self.is_added:
             drop_unknown(values, model, ())

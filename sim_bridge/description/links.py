@@ -69,6 +69,8 @@ class Shape:
     material: Material
     name: str = ""
     surface: Surface = Surface()
+    label: int | None = None
+    """A visual's class for segmentation. By default its link's."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,7 @@ class Link:
     """Whether Gazebo's WindEffects pulls at it."""
     shows_collisions: bool = True
     """Whether, with no visual, it looks like its collision shapes. In Gazebo such a link cannot be seen."""
+    label: int | None = None
 
 
 def as_rgba(numbers: tuple[float, ...]) -> Rgba:

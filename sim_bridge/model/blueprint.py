@@ -17,6 +17,7 @@ from sim_bridge.model.contacts import exclude_masked, exclude_overlapping
 from sim_bridge.model.fingers import fit_pads
 from sim_bridge.model.gains import ServoDesign, design_servos
 from sim_bridge.model.inertia import set_inertias
+from sim_bridge.model.labels import mark_label
 from sim_bridge.model.loops import close_loops, pin
 from sim_bridge.model.names import body_name
 from sim_bridge.model.shapes import SEEN_GROUP
@@ -81,6 +82,7 @@ def build_blueprint(description: Description, settings: RobotSettings, notes: No
         if add_visuals(bodies[name], Pose(), link, assets, notes, is_still=name in still):
             for solid in solids[name]:
                 solid.geom.group = SEEN_GROUP
+                mark_label(solid.geom, link.label)
     for name in held:
         bodies[name].mocap = True
     keep_awake(spec.worldbody)

@@ -12,6 +12,7 @@ from sim_bridge.description.geometry import Box, Cone, Extrusion, Mesh, Plane, T
 from sim_bridge.description.links import Link, Material, Rgba, Shape
 from sim_bridge.meshes import solids
 from sim_bridge.model.assets import Assets
+from sim_bridge.model.labels import mark_label
 from sim_bridge.model.lights import add_light
 from sim_bridge.model.shapes import GREY, SEEN_GROUP, THINNEST_M, Form, add_geom, primitive
 
@@ -32,7 +33,8 @@ def add_visuals(body: mujoco.MjsBody, X_BL: Pose, link: Link, assets: Assets, no
         shapes = [(shape, _usable_forms(link, shape, assets, notes, is_still=True)) for shape in stand_ins]
     for shape, forms in shapes:
         for form in forms:
-            add_geom(body, X_BL @ shape.pose, form | {"contype": 0, "conaffinity": 0, "group": SEEN_GROUP})
+            geom = add_geom(body, X_BL @ shape.pose, form | {"contype": 0, "conaffinity": 0, "group": SEEN_GROUP})
+            mark_label(geom, link.label if shape.label is None else shape.label)
     return is_bare and not is_still
 
 

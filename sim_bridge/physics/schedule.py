@@ -14,6 +14,7 @@ SCHEDULE = layout(
     ("wakes", "?"),  # whether a sample ends the compiled loop, so that Python sees every one
 )
 
+NEVER_NS = 2**62
 TRAIL_ROW = 12
 """A position and a rotation matrix."""
 
@@ -66,6 +67,8 @@ def _capture(physics: Record, part: Record) -> bool:
             row[3 + index] = doubles(physics.site_xmat)[9 * part.site + index]
     if not take_if_due(part.schedule, physics.time_ns):
         return False
+    if part.is_triggered:
+        part.schedule.due_ns = NEVER_NS
     gather_spans(part.sources, part.target)
     return bool(part.schedule.wakes)
 
@@ -77,6 +80,7 @@ CAPTURE = StepKernel(
         ("target", ADDRESS),
         ("trail", TABLE),  # a ring of the site's poses, one for each step
         ("site", "i8"),
+        ("is_triggered", "?"),  # whether no sample is due until Python makes one so
     ],
     sense=_capture,
 )

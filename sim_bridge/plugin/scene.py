@@ -9,6 +9,7 @@ import numpy as np
 from sim_bridge.common.errors import PhysicsError
 from sim_bridge.common.frames import Array
 from sim_bridge.common.settings import Quality
+from sim_bridge.model.labels import labels_of, things_of
 from sim_bridge.model.scenery import owners
 from sim_bridge.physics import loop
 from sim_bridge.physics.stepper import Stepper
@@ -56,6 +57,10 @@ class Scene:
     def owner_of(self, geom: int) -> int:
         """The body that a geom belongs to. For scenery, that is its static model's."""
         return int(self._owners[geom])
+
+    def labelled_geoms(self) -> list[tuple[str, int]]:
+        """By geom, the name of the thing that it is part of, and its label or else 0."""
+        return list(zip(things_of(self.model), labels_of(self.model).tolist(), strict=True))
 
     @functools.cached_property
     def _owners(self) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.frames import Array, Pose
 from sim_bridge.common.validation import Number, Rate, Settings, TopicName, counted
 from sim_bridge.physics import schedule
@@ -88,8 +89,9 @@ class Sensor(Device, ABC):
         default_hz: float | None = None,
         kernel: StepKernel | None = None,
         buffers: Mapping[str, np.ndarray] | None = None,
+        is_triggered: bool = False,
     ) -> None:
-        """With no default and no `<update_rate>`, it samples every step."""
+        """With no default and no `<update_rate>`, it samples every step. One with no kernel may wait for `trigger`."""
         super().__init__(mount)
         self.record: Record = (
             self.add_kernel(kernel, buffers=buffers) if kernel else self._add_part(Part(schedule.CAPTURE))
@@ -103,6 +105,11 @@ class Sensor(Device, ABC):
         self._sample: Sample | None = None
         self._readings: dict[bool, Any] = {}
         step_hz = 1e9 / self.robot.step_ns
+        self._is_triggered = is_triggered
+        if is_triggered:
+            self.record["is_triggered"] = True
+            self.rate_hz = self._schedule["rate_hz"] = step_hz
+            return
         if default_hz and self.tag.name is not None and not self.settings.update_rate:
             self.note("warning", f"{self} has no <update_rate>, so as in Gazebo it samples every step, which is slow.")
             default_hz = None
@@ -149,7 +156,7 @@ class Sensor(Device, ABC):
         """Publishes every sample, and returns the topic's full name. `content` gives a reading's fields."""
         role = role or (f"main{len(self._sample_outlets) or ''}")
         self._sample_outlets[role] = content
-        return self._add_topic(role, name, message, self.rate_hz, "publish")
+        return self._add_topic(role, name, message, None if self._is_triggered else self.rate_hz, "publish")
 
     def publish_with_truth(self, name: str, message: str, content: Callable[[Any], Fields]) -> str:
         """As `publish`, and the ideal readings on `<name>/ground_truth`."""
@@ -166,6 +173,15 @@ class Sensor(Device, ABC):
         self._parts[0].add_buffer("trail", trail)
         self._lead_ns = max(int(duration_ns) - 1, 0)
         return trail
+
+    def trigger(self) -> None:
+        """Has the next step end with a sample."""
+        self._trigger(self._schedule["due_ns"], ..., self.scene.time_ns)
+
+    def _trigger(self, due_ns: np.ndarray, chosen: Any, time_ns: int) -> None:
+        if not self._is_triggered:
+            raise SimBridgeError(f"Cannot trigger {self}: it samples at a rate. A camera takes <triggered>.")
+        due_ns[chosen] = time_ns + 1
 
     def sources(self) -> list[Array]:
         """Arrays of doubles, such as views of `scene.data`. A sample's values are copies of them, end to end."""
@@ -215,6 +231,8 @@ class Sensor(Device, ABC):
     def _start_clocks(self) -> None:
         super()._start_clocks()
         schedule.start(self._schedule, self.scene.time_ns + self._lead_ns)
+        if self._is_triggered:
+            self._schedule["due_ns"] = schedule.NEVER_NS
         self._sample, self._readings = None, {}
 
     def _rewind(self, elapsed_ns: int) -> None:

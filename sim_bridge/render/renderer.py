@@ -63,6 +63,10 @@ class Renderer(Poser):
         pose = view.X_WS.position, view.X_WS.rotation
         return self.caster.identify(view.poses, lens, *pose, near=near, far=far, seen=view.seen)
 
+    def ranges_and_geoms(self, view: View, pattern: ScanPattern) -> tuple[np.ndarray, np.ndarray]:
+        """What `scan` gives with no limits, and each ray's int32 geom: -1 for no return."""
+        return self.caster.identify_scan(view.poses, pattern, view.X_WS.position, view.X_WS.rotation, seen=view.seen)
+
     def scan(
         self,
         view: View,

@@ -14,7 +14,7 @@ from sim_bridge.common.progress import progress_bars
 from sim_bridge.ros import interface_build
 
 _PACKAGES = ("tf2_msgs", "sim_bridge_msgs")
-OPTIONAL_PACKAGES = ("ros_gz_interfaces", "actuator_msgs", "marine_acoustic_msgs")
+OPTIONAL_PACKAGES = ("ros_gz_interfaces", "actuator_msgs", "marine_acoustic_msgs", "vision_msgs")
 _BUILT_FROM = "built_from.sha256"
 
 

@@ -55,7 +55,7 @@ class Drawn(Sensor):
 
 def bits(reading):
     """A cloud's records have padding, which holds anything."""
-    values = [np.asarray(value) for value in vars(reading).values()]
+    values = [np.asarray(repr(each) if isinstance(each, dict | None) else each) for each in vars(reading).values()]
     return [each[name].tobytes() if name else each.tobytes() for each in values for name in each.dtype.names or [""]]
 
 
@@ -66,7 +66,7 @@ def assert_same_state(batch, copy, sim):
 
 def test_every_kind_of_sensor_reads_what_it_reads_alone(tmp_path):
     added = [{"type": kind, "link": "body_link", "topic": kind, **tags} for kind, tags in INSTRUMENTS.items()]
-    added += [{"type": kind, "link": "stand_link"} for kind in ["segmentation_camera"] if kind in built_in()]
+    added += [{"type": "segmentation_camera", "link": "stand_link"}]
     path, around = noisy_rover(tmp_path), {"wind": (1, 2, 0)}
     batch = Batch(path, copies=3, world=WORKSHOP, seed=4, threads=2, sensors=added, **around)
     names = [(name, None) for name in SENSORS] + [(each["link"], each.get("topic")) for each in added]

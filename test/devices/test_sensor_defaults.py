@@ -144,11 +144,12 @@ def test_a_distortion_that_folds_the_image_is_weakened(sensing, caplog):
     assert "have 25% of it" in caplog.text
 
 
-def test_a_multicamera_is_a_stereo_pair(sensing):
+@pytest.mark.parametrize(("given", "baseline"), [({"hack_baseline": 0.07}, 0.07), ({}, 0.1)])
+def test_a_multicamera_is_a_stereo_pair(sensing, given, baseline):
     eyes = '<camera name="left"/><camera name="right"><pose>0 -0.1 0 0 0 0</pose></camera>'
-    _, robot = sensing(sensor("multicamera", eyes + system("libgazebo_ros_camera.so", hack_baseline=0.1)))
+    _, robot = sensing(sensor("multicamera", eyes + system("libgazebo_ros_camera.so", **given)))
     left, right = (fields_on(robot, f"/eye/{side}/camera_info")["p"] for side in ("left", "right"))
-    assert (left[0, 3], right[0, 3]) == pytest.approx((0, -0.1 * right[0, 0]))
+    assert (left[0, 3], right[0, 3]) == pytest.approx((0, -baseline * right[0, 0]))
 
 
 @pytest.mark.parametrize(

@@ -30,8 +30,8 @@ PARAMETERS = {
 }
 
 
-@pytest.mark.parametrize(("noise_m", "most_m"), [(0.0, 0.1), (0.5, 1.0)])
-def test_the_filter_follows_the_truth_around_a_circle(graph, shared, tmp_path, noise_m, most_m):
+@pytest.mark.parametrize("noise_m", [0.0, 0.5])
+def test_the_filter_follows_the_truth_around_a_circle(graph, shared, tmp_path, noise_m):
     from geometry_msgs.msg import Twist, Vector3
     from support.graph import stamps
     from support.nav2 import planar
@@ -62,7 +62,10 @@ def test_the_filter_follows_the_truth_around_a_circle(graph, shared, tmp_path, n
 
     true_path, path = (np.array([planar(each.pose.pose)[:2] for each in found]) for found in (truth, estimates))
     at_those_times = np.transpose([np.interp(stamps(estimates), stamps(truth), each) for each in true_path.T])
-    errors = np.linalg.norm(path - at_those_times, axis=1)
-    print(f"{np.sqrt(np.mean(errors**2)):.3f} m RMS, {errors.max():.3f} m at worst, with {noise_m} m of noise")
+    errors = path - at_those_times
+    offset = errors.mean(axis=0)  # navsat_transform takes one noisy fix for its origin
+    whole, scatter = (np.sqrt(np.mean(np.sum(each**2, axis=1))) for each in (errors, errors - offset))
+    print(f"With {noise_m} m of noise: {whole:.3f} m RMS, {scatter:.3f} m about an offset of {offset.round(3)} m")
     assert np.ptp(true_path, axis=0).min() > 4
-    assert np.sqrt(np.mean(errors**2)) < most_m
+    assert scatter < np.sqrt(2) * noise_m + 0.05
+    assert np.linalg.norm(offset) < 3 * noise_m + 0.05

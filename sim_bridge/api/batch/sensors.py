@@ -42,7 +42,7 @@ class BatchReadings(Sequence[Any]):
 
     @property
     def stamp(self) -> float:
-        """All copies take their samples at the same times."""
+        """All copies take their samples at the same times, unless they are triggered: then see each reading's."""
         return float(self._like.stamp)
 
     def __getattr__(self, name: str) -> Any:
@@ -72,6 +72,11 @@ class BatchSensor(Generic[_Readings]):
     def read_ground_truth(self, envs_idx: ArrayLike | None = None) -> _Readings | None:
         """The same samples with no noise, bias, drift, coupling, rounding or delay."""
         return self._read(select(self._copies, envs_idx), ideal=True)
+
+    def trigger(self, envs_idx: ArrayLike | None = None) -> None:
+        """Has those copies of a `<triggered>` camera take an image at the end of the next step."""
+        due_ns = self._copies.records[self._sensor._parts[0]]["schedule"]["due_ns"]
+        self._sensor._trigger(due_ns, select(self._copies, envs_idx), self._copies.time_ns)
 
     def _read(self, chosen: np.ndarray, *, ideal: bool) -> Any:
         times_ns = self._copies.sample_times_ns(self._sensor)

@@ -56,8 +56,8 @@ class ImageReading:
     distortion: tuple[float, ...]
 
 
-class _Imager(Sensor):
-    """Its sample is the world's configuration."""
+class Imager(Sensor):
+    """What every camera has: a lens, a frame and a CameraInfo. Its sample is the world's configuration."""
 
     is_heavy = True
 
@@ -66,14 +66,17 @@ class _Imager(Sensor):
         return gazebo.read_sensor(sensor)
 
     def __init__(self, mount: Mount) -> None:
-        super().__init__(mount, default_hz=_DEFAULT_RATE_HZ)
+        super().__init__(mount, default_hz=_DEFAULT_RATE_HZ, is_triggered=mount.settings.triggered)
         settings, tag, X_LC = self.settings, self.tag, self.declared_pose
         moved = "" if tag.name is None or X_LC.is_near(Pose()) else f"_{tag.name}"
         X_SF = _X_LINK_OPTICAL.inverse() if self._has_body_frame() else None
         self._X_FS = self.place(X_LC @ _X_LINK_OPTICAL, f"{tag.link}{moved}_optical_frame", X_SF=X_SF).inverse()
-        name = self.publish(settings.topic or "image_raw", "sensor_msgs/Image", self._image_fields)
+        name = self._publish_images()
         info = settings.camera_info_topic or f"{name.rpartition('/')[0]}/camera_info"
         self.publish(info, "sensor_msgs/CameraInfo", Template(0, self._info_fields, lambda _: ()))
+        if settings.triggered:
+            topic = settings.trigger_topic or f"{name.rpartition('/')[0]}/trigger"
+            self.listen(topic, f"std_msgs/{settings.trigger_type}", lambda _: self.trigger())
         self._sight = Sight(self)
         self.lens = lens_of(settings)
         self._distortion = self._fit_distortion()
@@ -105,6 +108,39 @@ class _Imager(Sensor):
         lens = self.lens
         return np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]]).view(Intrinsics)
 
+    @abstractmethod
+    def _publish_images(self) -> str:
+        """Returns the name beside which its other topics are."""
+
+    def sources(self) -> list[Array]:
+        return self.scene.configuration
+
+    @staticmethod
+    def _as_scanner(view: View) -> View:
+        return view._replace(X_WS=view.X_WS @ _X_LINK_OPTICAL.inverse())
+
+    def _depth_of(self, ranges: np.ndarray) -> np.ndarray:
+        """Along the rays of its distortion."""
+        assert self._distortion
+        depth, clip = ranges * self._distortion.pattern.directions[0], self.settings.clip
+        depth[depth > clip.far], depth[depth < clip.near] = np.inf, -np.inf
+        return np.asarray(depth)
+
+    def _info_fields(self, _: Array) -> Fields:
+        K = np.asarray(self.intrinsics)
+        size = {"height": self.lens.height, "width": self.lens.width}
+        given = self.settings.intrinsics
+        tx = 0 - self.lens.fx * self.settings.baseline if given.tx is None else given.tx
+        matrices = {"k": K, "r": np.eye(3), "p": np.column_stack([K, (tx, given.ty, 0)])}
+        return {"distortion_model": "plumb_bob", "d": self.settings.distortion, **size, **matrices}
+
+
+class _Photographer(Imager):
+    """Of images that may have noise."""
+
+    def _publish_images(self) -> str:
+        return self.publish(self.settings.topic or "image_raw", "sensor_msgs/Image", self._image_fields)
+
     def measure(self, sample: Sample, *, ideal: bool) -> ImageReading:
         pixels = self._draw(sample.scene, self._sight.view(sample))
         if (self.settings.noise or self.settings.bias) and not ideal:
@@ -119,24 +155,13 @@ class _Imager(Sensor):
     @abstractmethod
     def _spoil(self, pixels: np.ndarray, noise: np.ndarray) -> np.ndarray: ...
 
-    def sources(self) -> list[Array]:
-        return self.scene.configuration
-
     def _image_fields(self, reading: ImageReading) -> Fields:
         if self.gives_depth:
             return image_fields(reading.pixels, "32FC1")
         return image_fields(encoded(reading.pixels, self.settings.encoding), self.settings.encoding)
 
-    def _info_fields(self, _: Array) -> Fields:
-        K = np.asarray(self.intrinsics)
-        size = {"height": self.lens.height, "width": self.lens.width}
-        given = self.settings.intrinsics
-        tx = 0 - self.lens.fx * self.settings.baseline if given.tx is None else given.tx
-        matrices = {"k": K, "r": np.eye(3), "p": np.column_stack([K, (tx, given.ty, 0)])}
-        return {"distortion_model": "plumb_bob", "d": self.settings.distortion, **size, **matrices}
 
-
-class Camera(_Imager):
+class Camera(_Photographer):
     """Colour."""
 
     kind = "camera"
@@ -159,7 +184,7 @@ class Camera(_Imager):
         return np.rint(pixels + 255 * noise).clip(0, 255).astype(np.uint8)
 
 
-class DepthCamera(_Imager):
+class DepthCamera(_Photographer):
     """Depth."""
 
     kind = "depth_camera"
@@ -192,11 +217,8 @@ class DepthCamera(_Imager):
         clip = self.settings.clip
         if not self._distortion:
             return scene.renderer.depth(view, self.lens, clip.near, clip.far)
-        pattern, view = self._distortion.pattern, view._replace(X_WS=view.X_WS @ _X_LINK_OPTICAL.inverse())
-        ranges, _ = scene.renderer.scan(view, pattern, 0, math.inf, intensity=False)
-        depth = ranges * pattern.directions[0]
-        depth[depth > clip.far], depth[depth < clip.near] = np.inf, -np.inf
-        return depth
+        ranges, _ = scene.renderer.scan(self._as_scanner(view), self._distortion.pattern, 0, math.inf, intensity=False)
+        return self._depth_of(ranges)
 
     def _spoil(self, pixels: np.ndarray, noise: np.ndarray) -> np.ndarray:
         return pixels + noise

@@ -1,18 +1,19 @@
 """Gazebo's cameras, as our settings. Defaults are those of SDFormat and of gazebo_ros_pkgs."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
-from sim_bridge.plugin import DeviceTag, GazeboSensor, NonNegative, Settings
+from sim_bridge.plugin import DeviceTag, GazeboSensor, NonNegative, Pose, Settings
 
-_CAMERA_TAGS = """camera_info_topic trigger_topic horizontal_fov optical_frame_id pose segmentation_type box_type
-    image/width image/height image/format image/anti_aliasing clip/near clip/far save/path depth_camera/clip/*
-    noise/type noise/mean noise/stddev distortion/k[123] distortion/p[12] lens/intrinsics/[fc][xy] lens/projection/*
+BOX_CAMERAS = ("boundingbox", "boundingbox_camera")
+_CAMERA_TAGS = """camera_info_topic triggered trigger_topic horizontal_fov optical_frame_id pose segmentation_type
+    box_type image/width image/height image/format image/anti_aliasing clip/near clip/far save/path
+    depth_camera/clip/* noise/type noise/mean noise/stddev distortion/k[123] distortion/p[12]
+    lens/intrinsics/[fc][xy] lens/projection/*
     lens/type lens/scale_to_hfov lens/custom_function/* lens/cutoff_angle lens/env_texture_size"""
 """The last line has what only a wide-angle camera uses."""
-_PLUGIN_TAGS = "camera_name cameraName min_depth max_depth hack_baseline hackBaseline Tx Ty border_crop"
+_PLUGIN_TAGS = "camera_name cameraName min_depth max_depth hack_baseline hackBaseline Tx Ty border_crop triggered"
 _NEUTRAL = {
-    "*triggered": "false",
     "*visibility_mask": "4294967295",
     "*distortion/center": "0.5 0.5",
     "*intrinsics/s": "0",
@@ -36,6 +37,12 @@ class _Clip(Settings):
     far: NonNegative = 100
 
 
+class _Modes(Settings):
+    triggered: bool = False
+    segmentation_type: Literal["semantic", "instance", "panoptic"] = "semantic"
+    box_type: Literal["2d", "visible_2d", "visible_box_2d", "full_2d", "full_box_2d", "3d", "box_3d"] = "2d"
+
+
 def read_sensor(sensor: GazeboSensor) -> Iterator[DeviceTag]:
     """A multicamera gives a camera for each `<camera>`."""
     sensor.type = "rgbd_camera" if sensor.type == "rgbd" else sensor.type
@@ -44,14 +51,63 @@ def read_sensor(sensor: GazeboSensor) -> Iterator[DeviceTag]:
     if (save := sensor.element.first("camera/save")) and save.get("enabled").lower() in ("true", "1"):
         sensor.not_simulated(" saves no frames; <save>")
     cameras = list(sensor.element.all("camera")) or [sensor.element]
-    for index, camera in enumerate(cameras if sensor.type == "multicamera" else cameras[:1]):
-        yield from _read_camera(sensor.within(camera), is_reference=index == 0 and sensor.type == "multicamera")
+    first = sensor.within(cameras[0])
+    if sensor.type.startswith(("segmentation", "boundingbox")):
+        yield from _read_labeller(first)
+    elif sensor.type == "multicamera":
+        yield from _read_camera(first, baseline=None)
+        for camera in map(sensor.within, cameras[1:]):
+            yield from _read_camera(camera, baseline=_given_baseline(camera) or _to_the_right(first.X_LS, camera.X_LS))
+    else:
+        yield from _read_camera(first, baseline=_given_baseline(first))
 
 
-def _read_camera(camera: GazeboSensor, *, is_reference: bool) -> Iterator[DeviceTag]:
-    """The first of a multicamera is the reference from which the others have their baseline."""
+def _given_baseline(camera: GazeboSensor) -> str:
+    return camera.plugin_value("hack_baseline", "hackBaseline")
+
+
+def _to_the_right(X_LA: Pose, X_LB: Pose) -> float:
+    return -float((X_LA.inverse() @ X_LB).position[1])
+
+
+def _read_labeller(camera: GazeboSensor) -> Iterator[DeviceTag]:
+    modes, has_boxes = camera.element.leaves(_Modes), camera.type in BOX_CAMERAS
+    if has_boxes and "3d" in modes.box_type:
+        camera.not_simulated(", whose boxes are 3D,")
+        return
+    suffix = "boundingbox" if has_boxes else "segmentation"
+    bases = camera.topic_names(suffix, suffix)
+
+    def topic(ending: str) -> str:
+        return camera.named([base + ending for base in bases])
+
+    clip = {"near": camera.value("clip/near", default="0.1"), "far": camera.value("clip/far", default="100")}
+    info = _given_info(camera) or (camera.named(_beside(bases)) if has_boxes else topic("/camera_info"))
+    shared = _optics(camera, _given_baseline(camera)) | _frame(camera) | _trigger(camera, bases)
+    shared |= {"clip": clip, "camera_info_topic": info}
+    if has_boxes:
+        own = {"boxes_topic": topic(""), "boxes": "full" if "full" in modes.box_type else "visible"}
+    else:
+        by = "class" if modes.segmentation_type == "semantic" else "instance"
+        own = {"topic": topic("/labels_map"), "colour_topic": topic("/colored_map"), "by": by}
+    yield camera.tag("segmentation_camera", unlabelled="background", **own, **shared)
+    if has_boxes:
+        yield camera.tag("box_camera_image", topic=topic("_image"), **shared)
+
+
+def _trigger(camera: GazeboSensor, bases: list[str]) -> dict[str, Any]:
+    if camera.plugin:
+        topic = camera.remap(f"{_classic_name(camera)}/image_trigger")
+        return {"triggered": camera.plugin_value("triggered"), "trigger_topic": topic, "trigger_type": "Empty"}
+    if not camera.element.leaves(_Modes).triggered:
+        return {}
+    given = camera.value("trigger_topic").strip("/")
+    return {"triggered": True, "trigger_topic": given or camera.named([f"{base}/trigger" for base in bases])}
+
+
+def _read_camera(camera: GazeboSensor, *, baseline: str | float | None) -> Iterator[DeviceTag]:
     near, far = camera.value("clip/near", default="0.1"), camera.value("clip/far", default="100")
-    shared = _optics(camera, is_reference=is_reference) | _frame(camera)
+    shared = _optics(camera, baseline) | _frame(camera) | _trigger(camera, _bases(camera))
     noise = camera.noise(camera.element.first("noise"), default_type="gaussian")
     errors = {"noise": noise.stddev, "bias": noise.mean}
     names = _topics(camera)
@@ -72,7 +128,7 @@ def _read_camera(camera: GazeboSensor, *, is_reference: bool) -> Iterator[Device
         yield camera.tag("depth_camera", **topics, **depth)
 
 
-def _optics(camera: GazeboSensor, *, is_reference: bool) -> dict[str, Any]:
+def _optics(camera: GazeboSensor, baseline: str | float | None) -> dict[str, Any]:
     defaults = _INTRINSICS if camera.element.first("lens/intrinsics") else {}
     intrinsics = {key: camera.value(f"lens/intrinsics/{key}", default=defaults.get(key, "")) for key in _INTRINSICS}
     for key in _INTRINSICS:
@@ -86,7 +142,7 @@ def _optics(camera: GazeboSensor, *, is_reference: bool) -> dict[str, Any]:
             "height": camera.value("image/height", default="240"),
         },
         "intrinsics": intrinsics | dict(zip(("tx", "ty"), offsets, strict=True)),
-        "baseline": None if is_reference else camera.plugin_value("hack_baseline", "hackBaseline"),
+        "baseline": baseline,
     }
 
 
@@ -98,21 +154,37 @@ def _frame(camera: GazeboSensor) -> dict[str, Any]:
     return {"frame_id": frame, "frame_axes": "body" if is_own else "optical"}
 
 
+def _classic_name(camera: GazeboSensor) -> str:
+    return camera.plugin_value("camera_name", "cameraName") or camera.name
+
+
+def _bases(camera: GazeboSensor) -> list[str]:
+    """The sensor's own topic, under each of its names."""
+    return camera.topic_names(
+        "", "" if camera.type == "rgbd_camera" else "image", _SUFFIXES.get(camera.type, "depth_image")
+    )
+
+
+def _given_info(camera: GazeboSensor) -> str:
+    return camera.value("camera_info_topic").strip("/").replace("__default__", "")
+
+
+def _beside(images: list[str]) -> list[str]:
+    return [f"{image.rpartition('/')[0]}/camera_info" if "/" in image else "camera_info" for image in images]
+
+
 def _topics(camera: GazeboSensor) -> dict[str, str]:
     if camera.plugin:
-        base = camera.plugin.text_of("camera_name", "cameraName", default=camera.name)
+        base = _classic_name(camera)
         base += f"/{camera.element.get('name')}" if camera.type == "multicamera" else ""
         names = {"image": "image_raw", "info": "camera_info", "points": "points"}
         names |= {"depth": "depth/image_raw", "depth_info": "depth/camera_info"}
         return {role: camera.remap(f"{base}/{name}") for role, name in names.items()}
-    is_rgbd = camera.type == "rgbd_camera"
-    bases = camera.topic_names("", "" if is_rgbd else "image", _SUFFIXES.get(camera.type, "depth_image"))
+    is_rgbd, bases = camera.type == "rgbd_camera", _bases(camera)
     if camera.type == "multicamera":
         bases = [f"{base.removesuffix('/depth_image')}/{camera.element.get('name')}/image" for base in bases]
     images = [f"{base}/image" if is_rgbd else base for base in bases]
-    given = camera.value("camera_info_topic").strip("/").replace("__default__", "")
-    beside = [f"{image.rpartition('/')[0]}/camera_info" if "/" in image else "camera_info" for image in images]
-    info = given or camera.named(beside)
+    info = _given_info(camera) or camera.named(_beside(images))
     return {
         "image": camera.named(images),
         "depth": camera.named([f"{base}/depth_image" if is_rgbd else base for base in bases]),

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from sim_bridge.devices.camera.encodings import Encoding
 from sim_bridge.plugin import (
@@ -18,6 +18,7 @@ from sim_bridge.plugin import (
     SettingError,
     Settings,
     TopicName,
+    as_list,
     counted,
 )
 
@@ -92,6 +93,12 @@ class CameraSettings(SensorSettings):
     """How a frame that is no link is turned: with +Z along the view, or with +X. A cloud is in that frame."""
     camera_info_topic: TopicName | None = None
     """By default `camera_info`, beside the image."""
+    triggered: bool = False
+    """Whether it takes an image only after a trigger, at the end of the next step. It then has no rate."""
+    trigger_topic: TopicName | None = None
+    """Each message there is a trigger, whatever it holds. By default `trigger`, beside the image."""
+    trigger_type: Literal["Bool", "Empty"] = "Bool"
+    """Of `std_msgs`."""
     renderer: Renderer | None = None
     """What draws a colour image. By default the robot's. Depth is always ray cast."""
     quality: Quality | None = None
@@ -109,6 +116,41 @@ class DepthCameraSettings(CameraSettings):
 
     points_topic: TopicName | None = None
     """If given, an organised `PointCloud2` of the image is published there."""
+
+
+class _Class(Settings):
+    label: Annotated[int, Field(ge=0, le=255)]
+    """Its number. 0 makes those things background."""
+    match: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
+    """The names of its things, in which `*` stands for any text. By default the class's own."""
+
+
+class SegmentationSettings(CameraSettings):
+    """Publishes a `32SC1` image of what each pixel shows on `segmentation`, and takes a camera's tags but for noise."""
+
+    by: Literal["instance", "class"] = "instance"
+    """Whether each thing has a number of its own, or that of its class."""
+    classes: dict[str, _Class] = {}
+    """A tag for each class, named for it. The first that matches a thing's name counts, even over a Label plugin."""
+    unlabelled: Literal["named", "background"] = "named"
+    """With `named`, any other thing's class is its name without a closing number. Those are numbered from 256."""
+    boxes: Literal["visible", "full"] = "visible"
+    """A full box takes in what other things hide. Either ends at the image's edge."""
+    colour_topic: TopicName | None = None
+    """For an `rgb8` image with a colour for each number. By default `<topic>/coloured`."""
+    boxes_topic: TopicName | None = None
+    """For a `vision_msgs/Detection2DArray`. By default `<topic>/boxes`."""
+    labels_topic: TopicName | None = None
+    """For a `vision_msgs/LabelInfo`, which names the numbers in the image. By default `<topic>/labels`."""
+    camera_info_topic: TopicName | None = None
+    """By default `<topic>/camera_info`."""
+
+    @model_validator(mode="after")
+    def _check_exact(self) -> "SegmentationSettings":
+        for key in ("noise", "bias"):
+            if getattr(self, key):
+                raise SettingError(key, f"labels are exact, so a segmentation camera takes no {key}")
+        return self
 
 
 def lens_of(settings: CameraSettings) -> Lens:

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from sim_bridge.devices.lidar import gazebo, kernels
+from sim_bridge.devices.lidar.drivers import PointFields, livox_cloud, ouster_cloud
 from sim_bridge.devices.lidar.profile import LidarProfile, find_profile
 from sim_bridge.plugin import (
     Array,
@@ -31,6 +32,7 @@ from sim_bridge.plugin import (
 
 _BAND_MARGIN_RAD = 1e-3
 _LONGEST_SWEEP_NS = 1_000_000_000
+_MOST_LIVOX_LINES = 256
 _STILL_POINT = np.dtype([("x", "f4"), ("y", "f4"), ("z", "f4"), ("intensity", "f4"), ("ring", "u2")], align=True)
 _TIMED_POINT = np.dtype(
     [*((name, _STILL_POINT[name]) for name in _STILL_POINT.names or ()), ("time", "f4")], align=True
@@ -52,6 +54,8 @@ class LidarSettings(SensorSettings):
     """Standard deviation of the range, in metres."""
     bias: Number = 0.0
     """A constant error of the range, in metres."""
+    point_fields: PointFields | None = None
+    """Whose ROS driver a PointCloud2's fields follow. By default the profile says."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +76,9 @@ class CloudReading:
 
     stamp: float
     points: np.ndarray
-    """(N,) records laid out as in the PointCloud2. The other attributes are views of it."""
+    """(N,) records laid out as in the standard PointCloud2. The properties are views of it."""
+    driver_points: np.ndarray | None = None
+    """With `point_fields`, the (height, width) records of the PointCloud2."""
 
     @property
     def xyz(self) -> np.ndarray:
@@ -112,6 +118,11 @@ class Lidar(Sensor):
         self.profile = settings.profile or find_profile(mount)
         super().__init__(mount, default_hz=self.profile.rate_hz)
         self._is_planar = dimensions == 2 if dimensions else self.profile.is_planar
+        self._point_fields = settings.point_fields or self.profile.point_fields
+        if self._is_planar and settings.point_fields not in (None, "standard"):
+            raise self.tag.raw.locate(("point_fields",)).error("point_fields needs a 3D lidar: a LaserScan has none.")
+        if self._point_fields == "livox" and len(self.profile.elevations()) > _MOST_LIVOX_LINES:
+            raise self.tag.raw.locate(("point_fields",)).error(f"Livox's fields hold up to {_MOST_LIVOX_LINES} rows.")
         self.place(self.declared_pose)
         if self._is_planar:
             self.publish(settings.topic or "scan", "sensor_msgs/LaserScan", self._scan_fields)
@@ -153,7 +164,12 @@ class Lidar(Sensor):
         words = points.view(np.float32).reshape(ranges.size, -1)
         rays = np.ascontiguousarray(ranges.T), intensities.T, pattern.directions.T
         count = kernels.pack_cloud(*rays, column_ns / 1e9, words, words.view("u4"))
-        return CloudReading(stamp_ns / 1e9, points[:count])
+        points, driver_points = points[:count], None
+        if self._point_fields == "ouster":
+            driver_points = ouster_cloud(ranges, intensities, pattern.directions, column_ns)
+        elif self._point_fields == "livox":
+            driver_points = livox_cloud(points, stamp_ns)
+        return CloudReading(stamp_ns / 1e9, points, driver_points)
 
     def teleported(self) -> None:
         site = self.scene.data.site(self.scoped())
@@ -203,4 +219,5 @@ class Lidar(Sensor):
 
 
 def _cloud_fields(reading: CloudReading) -> Fields:
-    return cloud_fields(reading.points[np.newaxis], is_dense=True)
+    points = reading.points[np.newaxis] if reading.driver_points is None else reading.driver_points
+    return cloud_fields(points, is_dense=points.size == len(reading.points))

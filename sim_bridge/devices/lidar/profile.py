@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
+from sim_bridge.devices.lidar.drivers import PointFields
 from sim_bridge.plugin import (
     Array,
     Mount,
@@ -57,6 +58,8 @@ class LidarProfile(Settings):
     """Each row's elevation, for uneven spacing. Replaces `rows` and `vertical_deg`."""
     pattern: Literal["grid", "non_repeating"] = "grid"
     """With `non_repeating`, each row sweeps its own band of elevations along a path that differs in every scan."""
+    point_fields: PointFields = "standard"
+    """Whose ROS driver a PointCloud2's fields follow."""
 
     @model_validator(mode="after")
     def _check(self) -> "LidarProfile":

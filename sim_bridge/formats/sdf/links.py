@@ -7,6 +7,7 @@ from sim_bridge.common.packages import Packages
 from sim_bridge.common.validation import Settings
 from sim_bridge.description.links import Link, Material, Shape, Surface
 from sim_bridge.formats.elements import Element
+from sim_bridge.formats.gazebo.labels import label_among
 from sim_bridge.formats.sdf.frames import Scope
 from sim_bridge.formats.sdf.inertia import read_added_mass, read_inertial
 from sim_bridge.formats.sdf.lights import read_lights
@@ -52,6 +53,7 @@ class LinkReader:
             added_mass=None if is_static else read_added_mass(element),
             feels_gusts=flags.enable_wind or is_windy,
             shows_collisions=None in visuals and not element.first("visual/geometry/empty"),
+            label=label_among(element.all("plugin")),
         )
 
     def _shape(self, element: Element, scope: Scope, X_SL: Pose) -> Shape | None:
@@ -72,7 +74,8 @@ class LinkReader:
         material = self._materials.read(element) if element.tag == "visual" else Material()
         surface = _surface(element, scope, X_LC) if element.tag == "collision" else Surface()
         X_LG = X_LC @ form.X_SG if form.X_SG else X_LC
-        return Shape(tag.place, X_LG, form.geometry, file, material, element.get("name"), surface)
+        label = label_among(element.all("plugin"))
+        return Shape(tag.place, X_LG, form.geometry, file, material, element.get("name"), surface, label)
 
 
 def _surface(collision: Element, scope: Scope, X_LC: Pose) -> Surface:

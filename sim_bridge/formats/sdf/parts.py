@@ -8,6 +8,7 @@ from sim_bridge.description.joints import Joint
 from sim_bridge.description.linkage import WORLD
 from sim_bridge.description.links import Link
 from sim_bridge.formats.elements import Element
+from sim_bridge.formats.gazebo.labels import is_label, labelled
 from sim_bridge.formats.gazebo.sensors import MountedSensor
 from sim_bridge.formats.sdf.frames import Scope
 from sim_bridge.formats.sdf.joints import read_joint
@@ -52,7 +53,7 @@ def gather(scope: Scope, reader: LinkReader) -> Parts:
 
 
 def _gather(parts: Parts, scope: Scope, reader: LinkReader, prefix: str, X_MS: Pose, *, is_static: bool) -> None:
-    model = scope.element.scoped(prefix)
+    model, first = scope.element.scoped(prefix), len(parts.links)
     if is_static and model.first("link") and not flag(model, "static"):
         text = "a model inside a static one is held still. To let it move, as Harmonic does, put it in the world."
         reader.notes.add("not_simulated", model.place, text)
@@ -79,7 +80,9 @@ def _gather(parts: Parts, scope: Scope, reader: LinkReader, prefix: str, X_MS: P
                 for each in element.all("sensor")
             ]
     scope.check_frames()
-    parts.plugins += [*model.all("plugin"), *model.all("link/plugin"), *model.all("link/visual/plugin")]
+    plugins = [*model.all("plugin"), *model.all("link/plugin"), *model.all("link/visual/plugin")]
+    parts.plugins += [each for each in plugins if not is_label(each)]
+    parts.links[first:] = labelled(parts.links[first:], model.all("plugin"))
     parts.blocks += _blocks(model)
 
 

@@ -9,6 +9,7 @@ from sim_bridge.description.links import Link
 from sim_bridge.description.tree import chains, check_counts
 from sim_bridge.formats.draft import Draft, by_name
 from sim_bridge.formats.elements import Element
+from sim_bridge.formats.gazebo.labels import is_label, labelled
 from sim_bridge.formats.gazebo.sensors import MountedSensor
 from sim_bridge.formats.sdf.frames import Scope
 from sim_bridge.formats.sdf.values import read_pose, relative_to
@@ -38,7 +39,19 @@ def read_robot(robot: Element, packages: Packages, notes: Notes) -> Draft:
     sensors = list(_mounted_sensors(robot, links, joints, lumps, notes))
     structure = apply_model(robot, links, joints, lumps, notes)
     plugins = [*robot.all("gazebo/plugin"), *robot.all("gazebo/visual/plugin")]
-    return Draft(robot, packages, links, joints, sensors, plugins, structure)
+    links = _with_labels(robot, links)
+    return Draft(robot, packages, links, joints, sensors, [each for each in plugins if not is_label(each)], structure)
+
+
+def _with_labels(robot: Element, links: dict[str, Link]) -> dict[str, Link]:
+    """A link's own comes before the whole robot's."""
+    for gazebo in sorted(robot.all("gazebo"), key=lambda each: not each.get("reference")):
+        chosen = [each for each in links.values() if gazebo.get("reference") in ("", each.name)]
+        plugins = [*gazebo.all("plugin"), *gazebo.all("visual/plugin")]
+        links = (
+            links | {each.name: each for each in labelled(chosen, plugins)} if any(map(is_label, plugins)) else links
+        )
+    return links
 
 
 def _mounted_sensors(

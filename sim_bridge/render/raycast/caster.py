@@ -103,7 +103,19 @@ class RayCaster:
         if carried is not None and count > 1 and np.any(seen & carried):
             origin, rotation = (np.array([each], float) for each in carried_from or (origins[-1], rotations[-1]))
             passes = [(seen & ~carried, origins, rotations), (seen & carried, origin, rotation)]
-        return lidar.scan(self._geoms, self._forest, self._looks, poses, pattern, passes, (near, far), intensity)
+        beside = lidar.INTENSITY if intensity else lidar.NOTHING
+        return lidar.scan(self._geoms, self._forest, self._looks, poses, pattern, passes, (near, far), beside)
+
+    def identify_scan(
+        self, poses: Poses, pattern: ScanPattern, origin_W: ArrayLike, rotation_WS: ArrayLike, *, seen: Array
+    ) -> tuple[Array, Array]:
+        """Return the ranges of `scan` from one pose with no limits, and each ray's int32 geom: -1 for no return."""
+        passes = [(seen, np.array([origin_W], float), np.array([rotation_WS], float))]
+        ranges, geoms = lidar.scan(
+            self._geoms, self._forest, self._looks, poses, pattern, passes, (0, math.inf), lidar.GEOMS
+        )
+        assert geoms is not None
+        return ranges, np.where(np.isfinite(ranges), geoms, -1)
 
     def render(
         self,

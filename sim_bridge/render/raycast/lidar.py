@@ -9,7 +9,7 @@ from sim_bridge.common.jit import inline, kernel
 
 from .arrays import Array, aligned
 from .geometry import Geoms, Poses, find_targets
-from .lanes import LANES, fma, minimum, sqrt, where
+from .lanes import LANES, fma, minimum, sqrt, to_floats, where
 from .materials import Looks
 from .moves import bits, load, spread, store
 from .patterns import ScanPattern
@@ -35,6 +35,7 @@ from .tracing import Stage, trace
 from .trees import Forest
 from .vectors import clamp, dot, load_three, load_vec, out_of, store_vec, triple
 
+NOTHING, INTENSITY, GEOMS = range(3)
 _POSE_ROWS = 12  # the origin, then the sensor's axes
 _LUMINANCE = (0.299, 0.587, 0.114)
 _BLACK_REFLECTANCE = 0.05
@@ -49,9 +50,12 @@ def scan(
     pattern: ScanPattern,
     passes: Sequence[tuple[Array, Array, Array]],
     limits: tuple[float, float],
-    intensity: bool,
+    beside: int,
 ) -> tuple[Array, Array | None]:
-    """Return the nearest hits over all passes, each a mask of geoms with the origins and rotations that see them."""
+    """Return the nearest hits over all passes, each a mask of geoms with the origins and rotations that see them.
+
+    `beside` says what comes with the ranges. GEOMS needs a single pass, and holds only where a range is finite.
+    """
     near, far = float(limits[0]), min(float(limits[1]), ENDLESS)
     ranges, strengths = aligned((2, len(pattern.packed), LANES))
     memory = aligned((PACKETS, LOOSE_ROWS, LANES)), Sheet.new()
@@ -61,8 +65,11 @@ def scan(
         travel = _pose_lanes(origins_W, rotations_WS, pattern.column_sets, sensor)
         stage = Stage(geoms, forest, find_targets(geoms, poses, seen, reference_W, far + travel))
         rays = (pattern.packed, pattern.column_set, sensor)
-        _scan(stage, looks, rays, near, far, bool(intensity), index > 0, memory, ranges, strengths)
-    return _unpack(ranges, pattern), _unpack(strengths, pattern) if intensity else None
+        _scan(stage, looks, rays, near, far, int(beside), index > 0, memory, ranges, strengths)
+    extra = _unpack(strengths, pattern) if beside != NOTHING else None
+    if extra is not None and beside == GEOMS:
+        extra = np.append(stage.targets.geom, -1).astype(np.int32)[extra.astype(int)]
+    return _unpack(ranges, pattern), extra
 
 
 def _unpack(packed: Array, pattern: ScanPattern) -> Array:
@@ -101,7 +108,7 @@ def _measure(
     projection: Projection,
     sheet: Sheet,
     near: float,
-    intensity: bool,
+    beside: int,
     ranges: Array,
     strengths: Array,
 ) -> None:
@@ -115,7 +122,9 @@ def _measure(
         t, speed = load(rays, packet * RAY_ROWS + T), sqrt(dot(direction, direction))
         distance = (t - load(rays, packet * RAY_ROWS + START)) * speed
         store(ranges, packet, where(hit, where(distance < near, -math.inf, distance), load(ranges, packet)))
-        if intensity:
+        if beside == GEOMS:
+            store(strengths, packet, to_floats(load(hits, packet * HIT_ROWS + TARGET)))
+        if beside == INTENSITY:
             point, heading = fma(direction, t, origin), direction * (1.0 / speed)
             surface = surface_at(stage, looks, hits, packet, point, heading, distance * _BEAM_RAD, 0)
             brightness = dot(surface.colour * surface.texture, triple(_LUMINANCE))
@@ -131,7 +140,7 @@ def _scan(
     rays: tuple[Array, Array, Array],
     near: float,
     far: float,
-    intensity: bool,
+    beside: int,
     overlay: bool,
     memory: tuple[Array, Sheet],
     ranges: Array,
@@ -153,4 +162,4 @@ def _scan(
         while waits:
             projection, waits = gather_rays(loose, end - first, False, sheet.rays)
             trace(stage, projection, end - first, False, sheet)
-            _measure(stage, looks, projection, sheet, near, intensity, ranges[first:end], strengths[first:end])
+            _measure(stage, looks, projection, sheet, near, beside, ranges[first:end], strengths[first:end])
