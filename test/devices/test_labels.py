@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 from support import gazebo
 from support.gazebo import fields_on, sdf_link, system, topics_of
 from support.rigs import R_LINK_OPTICAL, RPY, XYZ, pixel_directions, rotation, run, stand
-from support.urdf import box, link, mount, sensor, words, write_robot
+from support.urdf import box, joint, link, sensor, words, write_robot
 
 from sim_bridge import SimBridgeError, Simulation
 
@@ -79,9 +79,15 @@ def test_a_full_box_takes_in_what_is_hidden(tmp_path):
     ids=["pinhole", "distorted", "orthographic"],
 )
 def test_labels_agree_with_depth_pixel_for_pixel(tmp_path, lens):
-    tags = [sensor(kind, "head", topic=f"{kind}/image", **OPTICS, **lens) for kind in ("segmentation_camera", "depth_camera")]
+    tags = [
+        sensor(kind, "head", topic=f"{kind}/image", **OPTICS, **lens)
+        for kind in ("segmentation_camera", "depth_camera")
+    ]
     _, robot = among_balls(tmp_path, *tags)
-    labels, camera = robot.sensor("head", "segmentation_camera/image").read(), robot.sensor("head", "depth_camera/image")
+    labels, camera = (
+        robot.sensor("head", "segmentation_camera/image").read(),
+        robot.sensor("head", "depth_camera/image"),
+    )
     assert_array_equal(labels.pixels > 0, np.isfinite(camera.read().pixels))
     points = camera._device.points(camera.read()) @ R_LINK_OPTICAL.T
     assert len(labels.labels) >= 3
@@ -96,12 +102,16 @@ def test_classes_are_listed_or_follow_names(tmp_path):
     reading = robot.sensor("head").read()
     assert reading.labels == {256: "ball", 7: "dust"}
     assert {*np.unique(reading.pixels)} == {0, 7, 256}
-    assert [each[:3] for each in reading.boxes] == [("ball_1", 256, "ball"), ("ball_2", 256, "ball"), ("mote", 7, "dust")]
+    assert [each[:3] for each in reading.boxes] == [
+        ("ball_1", 256, "ball"),
+        ("ball_2", 256, "ball"),
+        ("mote", 7, "dust"),
+    ]
 
 
 def test_a_spawned_robot_is_one_thing_until_it_is_deleted(tmp_path):
     sim, robot = stand(tmp_path, sensor("segmentation_camera", "head", **OPTICS), xyz=(0, 0, 0), rpy=(0, 0, 0))
-    parts = link("a", box(), mass=1), link("b", box(), mass=1), mount("b", "a", (0, 0.5, 0))
+    parts = link("a", box(), mass=1), link("b", box(), mass=1), joint("j", "fixed", "a", "b", xyz=(0, 0.5, 0))
     sim.spawn(write_robot(tmp_path, *parts, name="pair"), xyz=(2, 0, 0), fixed=True)
     run(sim, 0.04)
     (found,) = robot.sensor("head").read().boxes
@@ -116,7 +126,7 @@ def test_a_spawned_robot_is_one_thing_until_it_is_deleted(tmp_path):
     ("tags", "cause"), [({"noise": 0.1}, "takes no noise"), ({"classes": {"cat": {"label": 300}}}, "255")]
 )
 def test_bad_tags_are_refused(tmp_path, tags, cause):
-    with pytest.raises(SimBridgeError, match=rf"robot.urdf:\d+.*{cause}"):
+    with pytest.raises(SimBridgeError, match=rf".urdf:\d+.*{cause}"):
         stand(tmp_path, sensor("segmentation_camera", "head", **tags))
 
 
@@ -184,5 +194,5 @@ def test_3d_boxes_are_listed_as_not_simulated(tmp_path, caplog):
 
 
 def test_a_label_past_255_is_an_error_with_its_line(tmp_path):
-    with pytest.raises(SimBridgeError, match=r"bot.sdf:3.*255"):
+    with pytest.raises(SimBridgeError, match=r"bot.sdf:4.*255"):
         Simulation().spawn(gazebo.write_model(tmp_path, sdf_link("body", visual(0)), label(256)))

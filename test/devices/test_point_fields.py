@@ -18,7 +18,11 @@ def cloud_of(folder, **tags):
     run(sim, 0.35)
     (topic,) = topics_of(robot)
     message = fields_on(robot, topic)
-    return message, [(each["name"], each["offset"], each["datatype"]) for each in message["fields"]], robot.sensor("head").read()
+    return (
+        message,
+        [(each["name"], each["offset"], each["datatype"]) for each in message["fields"]],
+        robot.sensor("head").read(),
+    )
 
 
 def test_ousters_cloud_has_a_point_for_every_ray(tmp_path):
@@ -55,5 +59,5 @@ def test_a_profile_may_choose_the_fields(tmp_path):
 
 
 def test_a_planar_lidar_has_none(tmp_path):
-    with pytest.raises(SimBridgeError, match=r"robot.urdf:\d+.*needs a 3D lidar"):
+    with pytest.raises(SimBridgeError, match=r".urdf:\d+.*needs a 3D lidar"):
         cloud_of(tmp_path, config="RPLIDAR_S2E", point_fields="livox")

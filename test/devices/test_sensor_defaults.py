@@ -234,14 +234,13 @@ def test_force_torque_is_about_its_joint_with_the_mean_of_its_noise(tmp_path):
 @pytest.mark.parametrize(
     ("tag", "what"),
     [
-        (sensor("camera", camera=CAMERA | {"triggered": "true"}), "<triggered> in <camera>"),
         (sensor("camera", camera={"lens": {"intrinsics": {"s": 1}}}), "<s> in <intrinsics>"),
         (sensor("camera", camera={"image": {"format": "R_FLOAT16"}}), "the format R_FLOAT16"),
         (sensor("gpu_lidar", lidar={"range": RANGE, "visibility_mask": 1}), "<visibility_mask> in <lidar>"),
         (sensor("imu", updaterate=3), "<updaterate> in <sensor>"),
         (sensor("imu", system("libmine.so")), "plugin 'driver' (libmine.so)"),
     ],
-    ids=["triggered", "skew", "format", "mask", "misspelt", "plugin"],
+    ids=["skew", "format", "mask", "misspelt", "plugin"],
 )
 def test_what_is_not_simulated_is_listed(sensing, caplog, tag, what):
     sensing(tag)

@@ -17,7 +17,7 @@ def test_a_trigger_gives_one_image_with_its_boxes_and_names(graph, tmp_path):
     clock = graph.listen("/clock", "rosgraph_msgs/Clock")
     graph.wait(lambda: len(clock) > 500)
     assert not images
-    graph.send("/seg/trigger", "std_msgs/Bool", data=True)
+    graph.publish("/seg/trigger", "std_msgs/Bool", data=True)
     graph.wait(lambda: images and boxes and labels)
     seen = len(clock)
     graph.wait(lambda: len(clock) > seen + 100)

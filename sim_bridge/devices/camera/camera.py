@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -166,7 +167,7 @@ class Camera(_Photographer):
 
     kind = "camera"
     Settings = CameraSettings
-    gazebo_sensors = ("camera", "rgbd_camera", "rgbd", "multicamera")
+    gazebo_sensors: ClassVar[tuple[str, ...]] = ("camera", "rgbd_camera", "rgbd", "multicamera")
 
     def prepare(self) -> None:
         self.scene.renderer.require(self._backend)

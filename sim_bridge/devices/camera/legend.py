@@ -14,12 +14,12 @@ _FIRST_UNLISTED = 256
 
 
 class Item(NamedTuple):
-    """Those shapes of one thing that are of one class. `count` numbers the items of that class from 1."""
+    """Those shapes of one thing that are of one class. `ordinal` numbers the items of that class from 1."""
 
     name: str
     label: int
     category: str
-    count: int
+    ordinal: int
 
 
 class Legend:

@@ -116,7 +116,7 @@ def _bounds(items: np.ndarray) -> dict[int, tuple[int, int, int, int]]:
 
 def _gazebo_channels(legend: Legend, *, by_class: bool) -> np.ndarray:
     channels = np.zeros((legend.ids.max() + 1, 3), np.uint8)
-    rows = [(each.label,) * 3 if by_class else (each.count, each.count >> 8, each.label) for each in legend.items]
+    rows = [(each.label,) * 3 if by_class else (each.ordinal, each.ordinal >> 8, each.label) for each in legend.items]
     channels[legend.ids] = np.array(rows) % 256
     return channels
 
