@@ -7,18 +7,25 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import mujoco
+import numpy as np
 import typer
 
 from benchmarks import node, races, raycast, real_worlds, scenes, stepping, table
 from benchmarks.processes import ROOT, started
+from benchmarks.sites import SITES
 from benchmarks.table import Row
+from sim_bridge import Simulation
+
+_MIDDLE = {"aws_house": (0.0, 1.5), "aws_warehouse": (0.0, 0.0), "turtlebot3_house": (-3.0, 2.8)}
+"""Of the circle from which sensors look."""
 
 
-def scans(worlds: dict[str, Path]) -> Iterator[Row]:
+def scans(worlds: dict[str, Path], projects: Path | None) -> Iterator[Row]:
     """Lidar readings against other ray casters."""
     for name, path in worlds.items():
         ours, theirs = stepping.scan_ms(path)
@@ -28,10 +35,38 @@ def scans(worlds: dict[str, Path]) -> Iterator[Row]:
             theirs / ours,
             least={"hall": 10, "statues": 3}.get(name),
         )
-        bare = raycast.lidar_figures(raycast.Rig(mujoco.MjSpec.from_file(str(path))))
-        rays = f"{bare['wrong_rays']:.0f} rays over 1 mm from MuJoCo's, {bare['grazing_rays']:.0f} more on edges"
-        times = f"{bare['scan_ms']:.1f} ms, {bare['embree_ms']:.0f} ms; " if "embree_ms" in bare else ""
-        yield Row(f"Its rays alone in `{name}`, against Embree", times + rays, bare.get("speedup_over_embree"))
+        yield from _against_embree(name, raycast.Rig(mujoco.MjSpec.from_file(str(path))))
+    if projects:
+        yield from _against_embree("aws_house", raycast.Rig(_site_model("aws_house", projects), _MIDDLE["aws_house"]))
+
+
+def _site_model(name: str, projects: Path) -> mujoco.MjModel:
+    return Simulation(projects / SITES[name].world).model
+
+
+def _against_embree(name: str, rig: raycast.Rig) -> Iterator[Row]:
+    figures, least = raycast.lidar_figures(rig), 4 if name in ("yard", "aws_house") else None
+    rays = f"{figures['wrong_rays']:.0f} rays over 1 mm from MuJoCo's, {figures['grazing_rays']:.0f} more on edges"
+    theirs = figures.get("embree_ms")
+    for work, ours, remark in (
+        ("Bare ranges", figures["bare_ms"], f"; {rays}"),
+        ("Swept rays with intensity", figures["scan_ms"], ""),
+    ):
+        times = f"{ours:.1f} ms, " + (f"{theirs:.0f} ms" if theirs else "Embree was not run")
+        yield Row(f"{work} in `{name}`, against Embree", times + remark, theirs and theirs / ours, least=least)
+
+
+def images(worlds: dict[str, Path], projects: Path | None) -> Iterator[Row]:
+    """Good colour images against plain ones. In each world, the brightest light casts shadows."""
+    loaders = {name: partial(mujoco.MjModel.from_xml_path, str(path)) for name, path in worlds.items()}
+    for name, load in (loaders | {name: partial(_site_model, name, projects) for name in _MIDDLE if projects}).items():
+        model = load()
+        model.light_castshadow = np.arange(model.nlight) == model.light_diffuse.sum(axis=1).argmax()
+        rig = raycast.Rig(model, _MIDDLE.get(name, (0, 0)))
+        turns = [list(raycast.camera_figures(rig, runs=2).values()) for _ in range(3)]
+        depth, plain, good = np.min(turns, axis=0)
+        figures = f"{good:.1f} ms, {plain:.1f} ms; depth {depth:.1f} ms"
+        yield Row(f"A `good` image in `{name}`, against a `fast` one", figures, good / plain, most=2.5)
 
 
 def in_third_scene(name: str, world: Path) -> Iterator[Row]:
@@ -111,7 +146,8 @@ def main(
         third, spec = ("parts", scenes.robot_parts(meshes)) if meshes else ("yard", scenes.yard())
         worlds[third] = scenes.write(spec, Path(scratch))
         groups = {
-            "scans": scans(worlds),
+            "scans": scans(worlds, projects),
+            "images": images(worlds, projects),
             "races": races.rows(gazebo_prefix, projects, Path(scratch), race or (), turns),
             "yard": in_third_scene(third, worlds[third]),
             "steps": steps(ros_setup),

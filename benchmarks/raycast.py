@@ -66,29 +66,29 @@ def os1(columns: int = 1024) -> ScanPattern:
 
 
 class Rig:
-    """A world, and a sensor 1 m above its floor that drives on a circle at 2 m/s and 1 rad/s."""
+    """A world, and a sensor 1 m above its floor that drives on a circle at 2 m/s and 1 rad/s, around `shift`."""
 
-    def __init__(self, world: mujoco.MjSpec | mujoco.MjModel) -> None:
+    def __init__(self, world: mujoco.MjSpec | mujoco.MjModel, shift: tuple[float, float] = (0.0, 0.0)) -> None:
+        self._shift = (*shift, 0.0)
         model = world.compile() if isinstance(world, mujoco.MjSpec) else world
         self.model, self.data = model, mujoco.MjData(model)
         mujoco.mj_forward(model, self.data)
         self.scene, self.poses = RayCaster(model), Poses.of(self.data)
         self.limits: dict[str, Any] = {"near": NEAR, "far": FAR, "seen": self.scene.visible}
 
-    @staticmethod
-    def path(times: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def path(self, times: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Return the sensor's origins and rotations."""
-        origins = np.column_stack([2 * np.sin(times), -2 * np.cos(times), np.ones_like(times)])
+        origins = np.column_stack([2 * np.sin(times), -2 * np.cos(times), np.ones_like(times)]) + self._shift
         return origins, Rotation.from_euler("xyz", np.outer(times, (0, 0, 1)) + np.array([0.01, 0.02, 0])).as_matrix()
 
     def scanner(self, pattern: ScanPattern, *, moving: bool = True) -> Callable[[], Any]:
-        """Return a function that casts a scan of 0.1 s, with intensity."""
+        """Return a function that casts a scan of 0.1 s with intensity, or bare ranges from one pose."""
         times = np.linspace(0.0, 0.1, pattern.directions.shape[2] if moving else 1)
-        return partial(self.scene.scan, self.poses, pattern, *self.path(times), **self.limits)
+        return partial(self.scene.scan, self.poses, pattern, *self.path(times), **self.limits, intensity=moving)
 
-    def camera_ms(self, runs: int, *, colour: bool, depth: bool) -> float:
+    def camera_ms(self, runs: int, *, colour: bool, depth: bool, good: bool = False) -> float:
         """Return the time of a frame."""
-        render = partial(self.scene.render, self.poses, LENS, **self.limits, colour=colour, depth=depth)
+        render = partial(self.scene.render, self.poses, LENS, **self.limits, colour=colour, depth=depth, good=good)
         origins, rotations = self.path(np.arange(HEADINGS) * math.tau / HEADINGS)
         views = zip(origins, rotations @ _OPTICAL, strict=True)
         return float(np.mean([best_ms(partial(render, *view), runs) for view in views]))
@@ -128,6 +128,7 @@ def lidar_figures(rig: Rig, runs: int = 5) -> dict[str, float]:
     rays = (origin, directions.ravel(), _SHOWN_GROUPS, True, -1, geoms, expected, None, count, FAR)
     works: dict[str, Callable[[], object]] = {
         "scan_ms": rig.scanner(pattern),
+        "bare_ms": rig.scanner(pattern, moving=False),
         "mj_multiray_ms": partial(mujoco.mj_multiRay, rig.model, rig.data, *rays),
     }
     if importlib.util.find_spec("embreex") and np.isin(rig.model.geom_type[rig.scene.visible], _EMBREE_SHAPES).all():
@@ -182,8 +183,16 @@ def camera_figures(rig: Rig, runs: int = 10) -> dict[str, float]:
     return {
         "depth_ms": rig.camera_ms(runs, colour=False, depth=True),
         "colour_ms": rig.camera_ms(runs, colour=True, depth=False),
-        "both_ms": rig.camera_ms(runs, colour=True, depth=True),
+        "good_ms": rig.camera_ms(runs, colour=True, depth=False, good=True),
     }
+
+
+def _peak_bytes(rig: Rig, columns: int) -> int:
+    tracemalloc.start()
+    RayCaster(rig.model).scan(rig.poses, os1(columns), *rig.path(np.linspace(0.0, 0.1, columns)), **rig.limits)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
 
 
 def scaling_figures(runs: int = 10) -> dict[str, float]:
@@ -196,19 +205,25 @@ def scaling_figures(runs: int = 10) -> dict[str, float]:
             crowded.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=position, size=random.uniform(0.1, 0.3, 3))
             missing -= 1
 
-    def peak_bytes(rig: Rig, columns: int) -> int:
-        tracemalloc.start()
-        RayCaster(rig.model).scan(rig.poses, os1(columns), *rig.path(np.linspace(0.0, 0.1, columns)), **rig.limits)
-        _, peak = tracemalloc.get_traced_memory()
-        tracemalloc.stop()
-        return peak
-
     cases = {"base": (hall, 1024), "rays": (hall, 10240), "shapes": (Rig(crowded), 1024)}
     costs = {
         "time": best_in_turns_ms({name: rig.scanner(os1(columns)) for name, (rig, columns) in cases.items()}, runs),
-        "memory": {name: float(peak_bytes(*case)) for name, case in cases.items()},
+        "memory": {name: float(_peak_bytes(*case)) for name, case in cases.items()},
     }
     return {f"{name}_{kind}": cost[name] / cost["base"] for name in ("rays", "shapes") for kind, cost in costs.items()}
+
+
+def distinct_mesh_figures(runs: int = 3) -> dict[str, float]:
+    """Return how many times more a `yard` of 300 meshes costs than one of 30.
+
+    The time is of a second of the rover's lidar and cameras. The memory is the caster's own, while it makes a scan.
+    """
+    costs = []
+    for count in (30, 300):
+        rig = Rig(scenes.yard(count))
+        scan_ms, images_ms = best_ms(rig.scanner(os1()), 2 * runs), rig.camera_ms(runs, colour=True, depth=True)
+        costs.append((10 * scan_ms + 25 * images_ms, _peak_bytes(rig, 1024), scan_ms, images_ms))
+    return dict(zip(("time", "memory", "scan", "images"), np.divide(costs[1], costs[0]).tolist(), strict=True))
 
 
 def world_figures(world: mujoco.MjSpec | mujoco.MjModel) -> dict[str, float]:

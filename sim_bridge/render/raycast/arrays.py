@@ -1,13 +1,17 @@
 """The aligned arrays that the kernels work on."""
 
+import functools
 import math
-from typing import Any
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 _CACHE_LINE = 64
+_Made = TypeVar("_Made")
 
 
 def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> Array:
@@ -20,3 +24,17 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> Array:
 def padded_range(count: int, multiple: int) -> Array:
     """Count up to `count` - 1, and repeat that until the length is a multiple."""
     return np.minimum(np.arange(count + -count % multiple, dtype=np.int32), count - 1)
+
+
+def per_thread(make: Callable[[], _Made]) -> Callable[[], _Made]:
+    """For working memory, which each thread makes once."""
+    own = threading.local()
+
+    @functools.wraps(make)
+    def kept() -> _Made:
+        if not hasattr(own, "made"):
+            own.made = make()
+        made: _Made = own.made
+        return made
+
+    return kept

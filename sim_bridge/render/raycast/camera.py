@@ -8,7 +8,7 @@ import numpy as np
 
 from sim_bridge.common.jit import inline, kernel
 
-from .arrays import Array, aligned
+from .arrays import Array, aligned, per_thread
 from .edges import MOST_PIXELS, aim_samples, list_edges, resolve
 from .film import Exposure, Film, expose
 from .lanes import LANES, fma, to_floats, to_ints, where
@@ -49,6 +49,11 @@ class _View(NamedTuple):
     far: float
 
 
+@per_thread
+def _memory() -> tuple[Sheet, Shadows, Film, Array]:
+    return Sheet.new(), Shadows.new(), Film.new(), np.empty((PACKETS * LANES, 2), np.int32)
+
+
 def _view(lens: Lens, rotation_WC: Array, far: float) -> _View:
     axes, steps = (
         np.ascontiguousarray((rotation_WC * np.sign([lens.fx, lens.fy, 1])).T, np.float32),
@@ -73,7 +78,7 @@ def colour_image(
     exposure = Exposure(lights, float(view.steps.max()), view.far, bool(is_good))
     rgb = np.empty((height, width, 3), np.uint8)
     outlines = np.empty((2, height + 2, width + 2) if is_good else (0, 0, 0), np.int32)
-    memory = Sheet.new(), Shadows.new(), Film.new(), np.empty((PACKETS * LANES, 2), np.int32)
+    memory = _memory()
     _draw(stage, looks, exposure, view, float(near), False, memory, outlines, rgb)
     if is_good:
         outlines[:, 0], outlines[:, -1] = outlines[:, 1], outlines[:, -2]
@@ -88,7 +93,7 @@ def depth_image(
     """Return it with each finite pixel's geom, or with an empty array."""
     shape = _whole_tiles(lens)
     depths, hits = aligned(shape), aligned(shape if with_geoms else (0, 0), np.int32)
-    _sound(stage, _view(lens, rotation_WC, far), float(near), Sheet.new(), depths, hits)
+    _sound(stage, _view(lens, rotation_WC, far), float(near), _memory()[0], depths, hits)
     return _crop(depths, lens), np.append(stage.targets.geom, -1).astype(np.int32)[_crop(hits, lens)]
 
 

@@ -8,17 +8,13 @@ import math
 from sim_bridge.common.jit import inline
 
 from .lanes import LANES, Floats, Vec, fma, maximum, minimum, to_floats, to_ints, where
-from .moves import bits, count_bits, first_bit, greatest, item, lane_numbers, least, load, spread, store, total, vec
+from .moves import bits, count_bits, first_bit, item, lane_numbers, least, load, spread, total, vec
 from .sheets import (
-    DEPTH,
-    HIT_ROWS,
     OUTLINE_ROWS,
     OX,
     OY,
     RAY_ROWS,
-    SLOT,
     START,
-    TARGET,
     Outline,
     Projection,
     Sheet,
@@ -26,8 +22,9 @@ from .sheets import (
     U,
     V,
     load_outline,
-    lower_depth,
+    lower_depths,
     reaches,
+    record,
 )
 from .trees import LEAF_ROWS, Forest
 from .vectors import Frame, dot, load_three, max_component, min_component
@@ -110,8 +107,7 @@ def cast_listed(
     for entry in range(count):
         packet, todo = listed[entry] >> LANES, listed[entry] & 0xFFFF
         row = packet * RAY_ROWS
-        before = best = load(rays, row + T)
-        slots = load(hits, packet * HIT_ROWS + SLOT)
+        depths, slots = spread(math.inf), zero
         while todo:
             ray = first_bit(todo)
             todo &= todo - 1
@@ -131,14 +127,9 @@ def cast_listed(
                 crossed &= crossed - 1
                 t = _hit_leaf(shift, frame, load_three(forest.corners, (first_leaf + leaf) * LEAF_ROWS), start)
                 nearest, found = minimum(t, nearest), where(t < nearest, leaf, found)
-            t = least(nearest)
-            nearer = (lane_numbers() == ray) & (t < best)
-            slot = least(where(nearest == t, fma(found, LANES, to_floats(lane_numbers())), math.inf))
-            best, slots = where(nearer, t, best), where(nearer, to_ints(slot) + first_leaf * LANES, slots)
-        nearer = best < before
-        best = where(nearer, -math.inf, best) if ends else best
-        store(rays, row + T, best)
-        store(hits, packet * HIT_ROWS + SLOT, slots)
-        store(hits, packet * HIT_ROWS + TARGET, where(nearer, target, load(hits, packet * HIT_ROWS + TARGET)))
-        depths = load(bounds, packet // LANES * OUTLINE_ROWS + DEPTH)
-        lower_depth(bounds, packet // LANES, where(lane_numbers() == (packet & 15), greatest(best), depths))
+            if bits(nearest < math.inf):
+                t, mine = least(nearest), lane_numbers() == ray
+                slot = least(where(nearest == t, fma(found, LANES, to_floats(lane_numbers())), math.inf))
+                depths, slots = where(mine, t, depths), where(mine, slot, slots)
+        changed = record(rays, hits, packet, depths, target, to_ints(slots) + first_leaf * LANES, ends)
+        lower_depths(rays, bounds, packet // LANES, changed << (packet & 15))

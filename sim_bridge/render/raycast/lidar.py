@@ -7,7 +7,7 @@ import numpy as np
 
 from sim_bridge.common.jit import inline, kernel
 
-from .arrays import Array, aligned
+from .arrays import Array, aligned, per_thread
 from .geometry import Geoms, Poses, find_targets
 from .lanes import LANES, fma, minimum, sqrt, to_floats, where
 from .materials import Looks
@@ -58,7 +58,7 @@ def scan(
     """
     near, far = float(limits[0]), min(float(limits[1]), ENDLESS)
     ranges, strengths = aligned((2, len(pattern.packed), LANES))
-    memory = aligned((PACKETS, LOOSE_ROWS, LANES)), Sheet.new()
+    memory = _memory()
     for index, (seen, origins_W, rotations_WS) in enumerate(passes):
         reference_W = origins_W[-1]
         sensor = aligned((len(pattern.column_sets) if len(origins_W) > 1 else 1, _POSE_ROWS, LANES))
@@ -70,6 +70,11 @@ def scan(
     if extra is not None and beside == GEOMS:
         extra = np.append(stage.targets.geom, -1).astype(np.int32)[extra.astype(int)]
     return _unpack(ranges, pattern), extra
+
+
+@per_thread
+def _memory() -> tuple[Array, Sheet]:
+    return aligned((PACKETS, LOOSE_ROWS, LANES)), Sheet.new()
 
 
 def _unpack(packed: Array, pattern: ScanPattern) -> Array:

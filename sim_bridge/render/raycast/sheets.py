@@ -12,7 +12,7 @@ import numpy as np
 from sim_bridge.common.jit import inline
 
 from .arrays import Array, aligned
-from .lanes import LANES, Floats, Mask, Vec, fma, maximum, minimum, sqrt, to_floats, where
+from .lanes import LANES, Floats, Ints, Mask, Vec, fma, maximum, minimum, sqrt, to_floats, where
 from .moves import TILE, bits, first_bit, greatest, item, lane_numbers, least, load, spread, store, total, vec
 from .trees import MAX_DEPTH
 from .vectors import Frame, constant, cross, dot, enclose, into, load_vec, pick_vec, unit
@@ -163,10 +163,27 @@ def begin(rays: Array, hits: Array, bounds: Array, count: int, grid: Vec) -> tup
 
 
 @inline
-def lower_depth(bounds: Array, block: int, depths: Floats) -> None:
-    """Record how far each packet of a block now looks."""
+def record(rays: Array, hits: Array, packet: int, t: Floats, target: int, slots: Ints, ends: bool) -> int:
+    """Keep a packet's hits that are nearer than those so far; return 1 if any is. One that `ends` its ray leaves no depth."""
+    row, best = packet * HIT_ROWS, load(rays, packet * RAY_ROWS + T)
+    nearer = t < best
+    store(hits, row + TARGET, where(nearer, target, load(hits, row + TARGET)))
+    store(hits, row + SLOT, where(nearer, slots, load(hits, row + SLOT)))
+    store(rays, packet * RAY_ROWS + T, where(nearer, spread(-math.inf) if ends else t, best))
+    return min(bits(nearer), 1)
+
+
+@inline
+def lower_depths(rays: Array, bounds: Array, block: int, changed: int) -> None:
+    """Bring the bounds up to date with how far some packets of a block now look."""
+    if not changed:
+        return
+    depths, row = load(bounds, block * OUTLINE_ROWS + DEPTH), WHOLE * OUTLINE_ROWS + DEPTH
+    while changed:
+        index = first_bit(changed)
+        changed &= changed - 1
+        depths = where(lane_numbers() == index, greatest(load(rays, (block * LANES + index) * RAY_ROWS + T)), depths)
     store(bounds, block * OUTLINE_ROWS + DEPTH, depths)
-    row = WHOLE * OUTLINE_ROWS + DEPTH
     store(bounds, row, where(lane_numbers() == block, greatest(depths), load(bounds, row)))
 
 

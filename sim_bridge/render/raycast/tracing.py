@@ -24,14 +24,15 @@ from .sheets import (
     begin,
     box_outline,
     load_outline,
-    lower_depth,
+    lower_depths,
     pick_outline,
     ray_of,
     reaches,
+    record,
     store_outline,
 )
 from .trees import BOX_ROWS, LEAF_ROWS, Forest
-from .triangles import draw_leaf, record
+from .triangles import draw_leaf
 from .vectors import Frame, into, load_three, load_vec, max_component, pick_three, pick_vec
 
 _SLACK = 1e-5  # metres and radians by which a beam is widened, against rounding
@@ -90,15 +91,15 @@ def _draw_primitive(
         block = first_bit(blocks)
         blocks &= blocks - 1
         own = load_outline(bounds, block * OUTLINE_ROWS)
-        depths, packets = own[4], _in_box(own, start, apex, axes, half, wander, is_parallel)
+        changed, packets = 0, _in_box(own, start, apex, axes, half, wander, is_parallel)
         while packets:
             index = first_bit(packets)
             packets &= packets - 1
             packet = block * LANES + index
             origin, direction = ray_of(rays, packet, apex, axes, is_parallel, projection.is_moving)
             t = hit_primitive(kind, half, origin, direction, load(rays, packet * RAY_ROWS + START))
-            depths = where(lane_numbers() == index, record(rays, hits, packet, t, target, 0, ends), depths)
-        lower_depth(bounds, block, depths)
+            changed |= record(rays, hits, packet, t, target, 0, ends) << index
+        lower_depths(rays, bounds, block, changed)
 
 
 @inline

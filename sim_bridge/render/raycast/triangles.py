@@ -6,29 +6,26 @@ from sim_bridge.common.jit import inline
 
 from .arrays import Array
 from .lanes import LANES, Floats, Mask, Vec, copysign, floor, fma, maximum, minimum, where
-from .moves import bits, first_bit, greatest, item, lane_numbers, load, spread, store, vec
+from .moves import bits, first_bit, item, load, spread, store, vec
 from .sheets import (
     DEPTH,
-    HIT_ROWS,
     NEAREST,
     OUTLINE_ROWS,
     OX,
     OY,
     RAY_ROWS,
-    SLOT,
     START,
-    TARGET,
     WHOLE,
     Outline,
     Projection,
     Sheet,
-    T,
     U,
     V,
     load_outline,
-    lower_depth,
+    lower_depths,
     pick_outline,
     reaches,
+    record,
     store_outline,
 )
 from .vectors import Frame, cross, dot, load_three, max_component, min_component, pick_three, pick_vec, store_vec
@@ -112,33 +109,27 @@ def _may_cover(outline: Outline, edges: Frame, slack: Floats, rays: Outline) -> 
 
 
 @inline
-def _hit(scratch: Array, lane: int, edges: Frame, rays: Array, row: int, is_parallel: bool, is_moving: bool) -> Floats:
-    """Return the depth at which each ray of a packet meets one triangle, or +inf."""
-    u, v = load(rays, row + U), load(rays, row + V)
-    normal, plane = pick_vec(scratch, _NORMAL, lane), pick_vec(scratch, _PLANE, lane)
-    inside, tilt = fma(edges[0], u, fma(edges[1], v, edges[2])), fma(normal.x, u, normal.y * v)
-    offset, far, bias = plane.x, plane.y, plane.z
+def _covers(scratch: Array, lane: int, edges: Frame, rays: Array, row: int, is_moving: bool) -> Mask:
+    """Tell which rays of a packet pass through one triangle."""
+    u, v, bias = load(rays, row + U), load(rays, row + V), spread(item(scratch, _PLANE + 2, lane))
+    inside = fma(edges[0], u, fma(edges[1], v, edges[2]))
     if is_moving:
         x, y, ways = load(rays, row + OX), load(rays, row + OY), pick_three(scratch, _WAYS, lane)
         inside = fma(ways[0], y, fma(ways[1], -x, fma(ways[2], v * x - u * y, inside)))
-        offset -= fma(normal.x, x, normal.y * y)
-    t = (offset - tilt) / normal.z if is_parallel else offset / (tilt + normal.z)
-    t = minimum(maximum(t, spread(item(scratch, _OUTLINE + DEPTH, lane))), far)
     below, above = -min_component(inside), max_component(inside)
     is_clear = maximum(below, above) > bias * 3.0  # of a triangle that is seen edge-on, all three are about 0
-    return where((minimum(below, above) <= bias) & is_clear & (t >= load(rays, row + START)), t, math.inf)
+    return (minimum(below, above) <= bias) & is_clear
 
 
 @inline
-def record(rays: Array, hits: Array, packet: int, t: Floats, target: int, slot: int, ends: bool) -> Floats:
-    """Keep a packet's hits that are nearer than those so far. Return how far it now looks; with `ends`, less far."""
-    row, best = packet * HIT_ROWS, load(rays, packet * RAY_ROWS + T)
-    nearer = t < best
-    store(hits, row + TARGET, where(nearer, target, load(hits, row + TARGET)))
-    store(hits, row + SLOT, where(nearer, slot, load(hits, row + SLOT)))
-    best = where(nearer, spread(-math.inf) if ends else t, best)
-    store(rays, packet * RAY_ROWS + T, best)
-    return greatest(best)
+def _depth(scratch: Array, lane: int, rays: Array, row: int, is_parallel: bool, is_moving: bool) -> Floats:
+    """Return the depth at which each ray of a packet meets one triangle's plane, within those of its corners."""
+    normal, plane = pick_vec(scratch, _NORMAL, lane), pick_vec(scratch, _PLANE, lane)
+    offset, tilt = plane.x, fma(normal.x, load(rays, row + U), normal.y * load(rays, row + V))
+    if is_moving:
+        offset -= fma(normal.x, load(rays, row + OX), normal.y * load(rays, row + OY))
+    t = (offset - tilt) / normal.z if is_parallel else offset / (tilt + normal.z)
+    return minimum(maximum(t, spread(item(scratch, _OUTLINE + DEPTH, lane))), plane.y)
 
 
 @inline
@@ -157,7 +148,7 @@ def draw_leaf(
         if not triangles:
             continue
         own = load_outline(bounds, block * OUTLINE_ROWS)
-        depths = own[4]
+        changed = 0
         while triangles:
             lane = first_bit(triangles)
             triangles &= triangles - 1
@@ -167,7 +158,9 @@ def draw_leaf(
                 index = first_bit(packets)
                 packets &= packets - 1
                 packet = block * LANES + index
-                t = _hit(scratch, lane, edges, rays, packet * RAY_ROWS, projection.is_parallel, projection.is_moving)
-                depth = record(rays, hits, packet, t, target, leaf * LANES + lane, ends)
-                depths = where(lane_numbers() == index, depth, depths)
-        lower_depth(bounds, block, depths)
+                inside = _covers(scratch, lane, edges, rays, packet * RAY_ROWS, projection.is_moving)
+                if bits(inside):
+                    t = _depth(scratch, lane, rays, packet * RAY_ROWS, projection.is_parallel, projection.is_moving)
+                    t = where(inside & (t >= load(rays, packet * RAY_ROWS + START)), t, math.inf)
+                    changed |= record(rays, hits, packet, t, target, leaf * LANES + lane, ends) << index
+        lower_depths(rays, bounds, block, changed)
