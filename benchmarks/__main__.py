@@ -100,6 +100,10 @@ def scaling() -> Iterator[Row]:
     for kind in ("shapes", "rays", "robots"):
         time, memory = ratios[f"{kind}_time"], ratios[f"{kind}_memory"]
         yield Row(f"Ten times the {kind}", f"time {time:.1f}×, memory {memory:.1f}×", max(time, memory), most=10)
+    meshes = raycast.distinct_mesh_figures()
+    parts = f"scans {meshes['scan']:.1f}×, images {meshes['images']:.1f}×"
+    yield Row("Ten times the distinct meshes: time", parts, meshes["time"], most=4)
+    yield Row("Ten times the distinct meshes: memory", "", meshes["memory"], most=10)
 
 
 def batches() -> Iterator[Row]:
@@ -121,7 +125,8 @@ def demos(folder: Path) -> Iterator[Row]:
     ):
         yield Row(work, f"flat out; worst topic {min(run.delivered.values()):.1%}", run.factor, least=1)
     cold, warm, stop = node.start_and_stop_s()
-    yield Row("Warm start of the demo", f"cold: {cold:.0f} s", warm, " s", most=3)
+    yield Row("Warm start of the demo", "", warm, " s", most=3)
+    yield Row("Cold start of the demo, against a warm one", f"{cold:.0f} s, {warm:.1f} s", cold / warm, most=8)
     yield Row("From SIGINT to the end", "", stop, " s", most=2)
 
 
@@ -139,7 +144,7 @@ def main(
     race: Annotated[list[str] | None, typer.Option(help="With --only races: aws_house, nav2, hall and so on.")] = None,
     turns: Annotated[int, typer.Option(min=1, help="Of each simulator in each race.")] = 3,
 ) -> None:
-    """Takes about ten minutes. Leave the machine alone meanwhile."""
+    """Takes about half an hour. Leave the machine alone meanwhile."""
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         worlds = {name: scenes.FOLDER / f"{name}.xml" for name in ("hall", "statues")}

@@ -164,7 +164,7 @@ def begin(rays: Array, hits: Array, bounds: Array, count: int, grid: Vec) -> tup
 
 @inline
 def record(rays: Array, hits: Array, packet: int, t: Floats, target: int, slots: Ints, ends: bool) -> int:
-    """Keep a packet's hits that are nearer than those so far; return 1 if any is. One that `ends` its ray leaves no depth."""
+    """Keep a packet's hits that are nearer than those so far: 1 if any is. One that `ends` its ray has no depth."""
     row, best = packet * HIT_ROWS, load(rays, packet * RAY_ROWS + T)
     nearer = t < best
     store(hits, row + TARGET, where(nearer, target, load(hits, row + TARGET)))
