@@ -23,7 +23,7 @@ def readings(prefix: Path, projects: Path, site: Site, kind: str) -> tuple[np.nd
         theirs = gazebo_probes.read(prefix, projects / site.world, projects / site.models, probes, Path(scratch))
         file = Path(scratch, "probes.sdf")
         file.write_text(f'<sdf version="1.9">{probes}</sdf>')
-        sim = Simulation(projects / site.world)
+        sim = Simulation(projects / site.world, quality="good")
         robot = sim.spawn(file)
     sim.step(round(1 / sim.timestep))
     ours = [robot.sensor(link, link).read() for link in robot.links if link.startswith("probe")]
@@ -46,7 +46,7 @@ def main(
         print(f"{name}: {share:.2%} of ranges within {TOLERANCE_M} m", flush=True)
         if pictures:
             rows = [np.hstack(images) for images in readings(prefix, projects, site, "camera")]
-            Image.fromarray(np.vstack(rows)).save(pictures / f"{name}.png")
+            Image.fromarray(np.vstack(rows)).save(pictures / f"{name}.jpg", quality=85)
 
 
 if __name__ == "__main__":

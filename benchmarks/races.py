@@ -15,7 +15,7 @@ from benchmarks.processes import simulator
 from benchmarks.sites import SITES
 from benchmarks.table import Row
 
-_GAZEBO_SECONDS = 8
+_GAZEBO_SECONDS = 6
 _LEAST_TURN_RAD_S = 0.3
 _ROVER_TOPICS = ("/scan/points", "/image", "/depth", "/imu")
 _ROVER_STEP_S = 0.002
@@ -64,6 +64,18 @@ def _flat_out(tree: etree._ElementTree, step_s: float, path: Path) -> Path:
     return path
 
 
+def _match_shadows(tree: etree._ElementTree, models: Path) -> None:
+    """Harmonic's cameras draw shadows whatever the scene says. Where it says none, no light is left to cast any."""
+    if tree.findtext("world/scene/shadows", "true").strip() in ("true", "1"):
+        return
+    copies = {file: etree.parse(file) for file in models.rglob("*.sdf")}
+    for light in (light for each in (tree, *copies.values()) for light in each.iter("light")):
+        etree.strip_elements(light, "cast_shadows")
+        etree.SubElement(light, "cast_shadows").text = "false"
+    for file, copy in copies.items():
+        copy.write(file)
+
+
 def _in_scene(name: str, least: float, seconds: float, folder: Path, *, is_whole: bool = True) -> Race:
     robots = [{"description": node.ROVER}]
     config = _config(folder / "run.yaml", world=scenes.FOLDER / f"{name}.xml", robots=robots)
@@ -82,6 +94,7 @@ def _in_site(name: str, seconds: float, projects: Path, folder: Path) -> Race:
         element.text = str(speed)
     gazebo_probes.copy_models(projects / SITES[name].models, folder / "models")
     tree = gazebo_probes.offline_world(etree.parse(world).getroot(), etree.tostring(rover, encoding="unicode"))
+    _match_shadows(tree, folder / "models")
     theirs = _flat_out(tree, _ROVER_STEP_S, folder / "world.sdf"), [folder / "models", folder], _ROVER_TOPICS
     driving = {"WHEELS": json.dumps(_TIGHT_CIRCLE)}
     return Race(f"`{name}`, four sensors", f"`{name}`", 20, config, node.FOUR_SENSORS, seconds, *theirs, driving)
@@ -125,15 +138,15 @@ def _in_sandbox(count: int, seconds: float, projects: Path, folder: Path) -> Rac
 
 def _races(projects: Path | None, scratch: Path, chosen: Sequence[str]) -> Iterator[Race | Row]:
     real = {
-        "aws_house": lambda at: _in_site("aws_house", 12, projects, at),
-        "aws_warehouse": lambda at: _in_site("aws_warehouse", 12, projects, at),
-        "turtlebot3_house": lambda at: _in_site("turtlebot3_house", 20, projects, at),
-        "nav2": lambda at: _in_sandbox(1, 100, projects, at),
-        "nav2_ten": lambda at: _in_sandbox(10, 15, projects, at),
+        "aws_house": lambda at: _in_site("aws_house", 10, projects, at),
+        "aws_warehouse": lambda at: _in_site("aws_warehouse", 8, projects, at),
+        "turtlebot3_house": lambda at: _in_site("turtlebot3_house", 16, projects, at),
+        "nav2": lambda at: _in_sandbox(1, 60, projects, at),
+        "nav2_ten": lambda at: _in_sandbox(10, 9, projects, at),
     }
     own = {
-        "hall": lambda at: _in_scene("hall", 16, 25, at),
-        "statues": lambda at: _in_scene("statues", 25, 18, at),
+        "hall": lambda at: _in_scene("hall", 16, 22, at),
+        "statues": lambda at: _in_scene("statues", 25, 15, at),
         "imu": lambda at: _in_scene("hall", 10, 120, at, is_whole=False),
     }
     for name in chosen or real | own:

@@ -123,3 +123,15 @@ def test_each_pane_tints_a_ray_once(good):
         <geom type="box" size="0.1 9 9" pos="3 0 0" rgba="0 0 1 1"/>"""
     seen = image(World.of(body, top=FULL_BRIGHT), good=good)
     assert_allclose(seen, np.broadcast_to(255 * np.array([0.25, 0.375, 0.375]), seen.shape), atol=1)
+
+
+@pytest.mark.parametrize("lamp", ['type="sphere" size="0.2"', 'type="mesh" mesh="few"', 'type="mesh" mesh="many"'])
+def test_light_shines_out_of_its_lamp_and_not_through_another(lamp):
+    balls = "".join(
+        f'<mesh name="{name}" builtin="sphere" params="{level}" scale="0.2 0.2 0.2"/>'
+        for name, level in (("few", 1), ("many", 4))
+    )
+    body = f"""<light type="point" pos="0 0 4" diffuse="0.6 0.6 0.6" specular="0 0 0"/><geom {lamp} pos="0 0 4"/>
+        <geom {lamp} pos="0.3 0 3"/><geom type="plane" size="0 0 1" rgba="1 1 1 1"/>"""
+    seen = image(World.of(body, balls, DIM), LENS, (0, 0, 2), DOWN, good=True)
+    assert_allclose(seen[50, [70, 140], 0], (204, 51), atol=1)

@@ -72,7 +72,7 @@ def _seen_along(shift: Vec, frame: Frame, point: Vec) -> Vec:
 
 
 @inline
-def _hit_leaf(shift: Vec, frame: Frame, corners: Frame, start: Floats) -> Floats:
+def _hit_leaf(shift: Vec, frame: Frame, corners: Frame, start: Floats, for_shadows: bool) -> Floats:
     """Return the depth at which a ray meets each triangle, or +inf. In the shifted frame, the ray is the z axis.
 
     Two triangles compute the same products for the edge that they share, so no ray passes between them.
@@ -83,7 +83,9 @@ def _hit_leaf(shift: Vec, frame: Frame, corners: Frame, start: Floats) -> Floats
         _seen_along(shift, frame, corners[2]),
     )
     weights = vec(b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x)
-    inside = (min_component(weights) >= 0.0) | (max_component(weights) <= 0.0)
+    inside = max_component(weights) <= 0.0
+    if not for_shadows:
+        inside |= min_component(weights) >= 0.0
     t = dot(weights, vec(a.z, b.z, c.z)) / (weights.x + weights.y + weights.z)
     return where(inside & (t >= start), t, math.inf)
 
@@ -97,7 +99,7 @@ def cast_listed(
     axes: Frame,
     target: int,
     count: int,
-    ends: bool,
+    for_shadows: bool,
     projection: Projection,
     sheet: Sheet,
 ) -> None:
@@ -125,11 +127,13 @@ def cast_listed(
             while crossed:
                 leaf = first_bit(crossed)
                 crossed &= crossed - 1
-                t = _hit_leaf(shift, frame, load_three(forest.corners, (first_leaf + leaf) * LEAF_ROWS), start)
+                t = _hit_leaf(
+                    shift, frame, load_three(forest.corners, (first_leaf + leaf) * LEAF_ROWS), start, for_shadows
+                )
                 nearest, found = minimum(t, nearest), where(t < nearest, leaf, found)
             if bits(nearest < math.inf):
                 t, mine = least(nearest), lane_numbers() == ray
                 slot = least(where(nearest == t, fma(found, LANES, to_floats(lane_numbers())), math.inf))
                 depths, slots = where(mine, t, depths), where(mine, slot, slots)
-        changed = record(rays, hits, packet, depths, target, to_ints(slots) + first_leaf * LANES, ends)
+        changed = record(rays, hits, packet, depths, target, to_ints(slots) + first_leaf * LANES, for_shadows)
         lower_depths(rays, bounds, packet // LANES, changed << (packet & 15))

@@ -90,8 +90,8 @@ def _capsule_span(origin: Vec, direction: Vec, radius: Floats, half_length: Floa
 
 
 @inline
-def hit_primitive(kind: int, half: Vec, origin: Vec, direction: Vec, start: Floats) -> Floats:
-    """Return the first t >= start on the shape's surface, from either side, or +inf."""
+def hit_primitive(kind: int, half: Vec, origin: Vec, direction: Vec, start: Floats, from_outside: bool) -> Floats:
+    """Return the first t >= start on the shape's surface, from either side or only `from_outside`, or +inf."""
     if kind == ELLIPSOID:
         enter, leave = _ball_span(origin * (1.0 / half), direction * (1.0 / half))
     elif kind == CYLINDER:
@@ -100,7 +100,9 @@ def hit_primitive(kind: int, half: Vec, origin: Vec, direction: Vec, start: Floa
         enter, leave = _capsule_span(origin, direction, half.x, half.z - half.x)
     else:  # A plane is a box of no height.
         enter, leave = box_span(origin, 1.0 / direction, -half, half)
-    return where((enter <= leave) & (leave >= start), where(enter >= start, enter, leave), math.inf)
+    return where(
+        (enter <= leave) & ((enter if from_outside else leave) >= start), where(enter >= start, enter, leave), math.inf
+    )
 
 
 @inline

@@ -80,7 +80,7 @@ def _in_box(rays: Outline, start: Floats, apex: Vec, axes: Frame, half: Vec, wan
 
 @inline
 def _draw_primitive(
-    kind: int, table: Array, target: int, start: Floats, ends: bool, projection: Projection, sheet: Sheet
+    kind: int, table: Array, target: int, start: Floats, for_shadows: bool, projection: Projection, sheet: Sheet
 ) -> None:
     rays, hits, bounds, _, _, _ = sheet
     centre, frame, half = target_frame(table, target)
@@ -97,8 +97,8 @@ def _draw_primitive(
             packets &= packets - 1
             packet = block * LANES + index
             origin, direction = ray_of(rays, packet, apex, axes, is_parallel, projection.is_moving)
-            t = hit_primitive(kind, half, origin, direction, load(rays, packet * RAY_ROWS + START))
-            changed |= record(rays, hits, packet, t, target, 0, ends) << index
+            t = hit_primitive(kind, half, origin, direction, load(rays, packet * RAY_ROWS + START), for_shadows)
+            changed |= record(rays, hits, packet, t, target, 0, for_shadows) << index
         lower_depths(rays, bounds, block, changed)
 
 
@@ -122,7 +122,7 @@ def _draw_mesh(
     own: Outline,
     rays: Outline,
     start: Floats,
-    ends: bool,
+    for_shadows: bool,
     projection: Projection,
     sheet: Sheet,
 ) -> None:
@@ -142,7 +142,7 @@ def _draw_mesh(
             outline, count = (outline[0], outline[1], outline[2], outline[3], depths), -1
             if item(forest.children, node, 0) < 0:
                 count = list_rays(own, outline, rays, blocks, bits(projection.grid.x > 0.0) != 0, sheet)
-                cast_listed(forest, node, outline, centre, axes, target, count, ends, projection, sheet)
+                cast_listed(forest, node, outline, centre, axes, target, count, for_shadows, projection, sheet)
             if count < 0:
                 level += 1
                 path[level] = node
@@ -164,14 +164,15 @@ def _draw_mesh(
             if node < 0:
                 a, b, c = load_three(forest.corners, ~node * LEAF_ROWS)
                 corners = _placed(centre, axes, a), _placed(centre, axes, b), _placed(centre, axes, c)
-                draw_leaf(corners, ~node, target, blocks, start, ends, projection, sheet)
+                draw_leaf(corners, ~node, target, blocks, start, for_shadows, projection, sheet)
 
 
 @routine
 def trace(stage: Stage, projection: Projection, count: int, for_shadows: bool, sheet: Sheet) -> None:
     """Find the first hit with START <= t < T of each ray in `count` packets.
 
-    `for_shadows`, any hit on a geom that casts them will do, and its depth is not kept.
+    `for_shadows`, any hit on the front of a geom that casts them will do, and its depth is not kept. So a light
+    shines out of the lamp that it is in.
     """
     geoms, forest, (chosen, table) = stage
     rays, start = begin(sheet.rays, sheet.hits, sheet.bounds, count, projection.grid)

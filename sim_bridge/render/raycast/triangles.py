@@ -65,7 +65,7 @@ def _store_by_axis(scratch: Array, row: int, a: Vec, b: Vec, c: Vec) -> None:
 
 
 @inline
-def _set_up(corners: Frame, start: Floats, projection: Projection, scratch: Array) -> int:
+def _set_up(corners: Frame, start: Floats, for_shadows: bool, projection: Projection, scratch: Array) -> int:
     """Fill the scratch rows, from corners in the sheet's frame. Return the triangles that some ray may hit, as bits."""
     a, b, c = corners
     is_parallel, wander, grid = projection.is_parallel, projection.wander, projection.grid
@@ -86,6 +86,8 @@ def _set_up(corners: Frame, start: Floats, projection: Projection, scratch: Arra
     normal = cross(where(not_ab, where(not_bc, ab, ca), bc), where(not_ab, where(not_bc, bc, ab), ca))
     offset, area = dot(normal, a), max_component(abs(normal))
     side = copysign(spread(1.0), normal.z if is_parallel else offset)
+    if for_shadows:
+        wanted &= side < 0.0
     first, second, third = (
         _edge(a, b, side, is_parallel),
         _edge(b, c, side, is_parallel),
@@ -134,11 +136,18 @@ def _depth(scratch: Array, lane: int, rays: Array, row: int, is_parallel: bool, 
 
 @inline
 def draw_leaf(
-    corners: Frame, leaf: int, target: int, blocks: int, start: Floats, ends: bool, projection: Projection, sheet: Sheet
+    corners: Frame,
+    leaf: int,
+    target: int,
+    blocks: int,
+    start: Floats,
+    for_shadows: bool,
+    projection: Projection,
+    sheet: Sheet,
 ) -> None:
     """Record the hits in the blocks whose bits are set. `corners` are in the sheet's frame."""
     rays, hits, bounds, scratch, _, _ = sheet
-    wanted = _set_up(corners, start, projection, scratch)
+    wanted = _set_up(corners, start, for_shadows, projection, scratch)
     while blocks and wanted:
         block = first_bit(blocks)
         blocks &= blocks - 1
@@ -162,5 +171,5 @@ def draw_leaf(
                 if bits(inside):
                     t = _depth(scratch, lane, rays, packet * RAY_ROWS, projection.is_parallel, projection.is_moving)
                     t = where(inside & (t >= load(rays, packet * RAY_ROWS + START)), t, math.inf)
-                    changed |= record(rays, hits, packet, t, target, leaf * LANES + lane, ends) << index
+                    changed |= record(rays, hits, packet, t, target, leaf * LANES + lane, for_shadows) << index
         lower_depths(rays, bounds, block, changed)
