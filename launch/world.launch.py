@@ -32,7 +32,9 @@ def _start(context: LaunchContext) -> list[Action]:
     given = {name: value for name in (*ARGUMENTS, "rviz") if (value := context.launch_configurations.get(name))}
     if "demo" in given or given.keys().isdisjoint(("robot", "description_topic", "config", "world")):
         demo = given.setdefault("demo", "rover")
-        given.setdefault("controllers", f"{get_package_share_directory('sim_bridge')}/config/{demo}_controllers.yaml")
+        controllers = Path(get_package_share_directory("sim_bridge"), "config", f"{demo}_controllers.yaml")
+        if controllers.exists():  # thrusters need none
+            given.setdefault("controllers", str(controllers))
         given.setdefault("ground_truth_tf", "odom")
     words = _command_line(given)
     wants_rviz = _is_true(context, given.get("rviz", "true"))

@@ -63,8 +63,12 @@ def test_maps_and_boxes_are_gazebos(gazebo, tmp_path):
             assert (pixels != ours["data"]).any(axis=2).sum() < 0.01 * ours["data"].any(axis=2).sum()
             continue
         boxes = [
-            (int(each["results"][0]["hypothesis"]["class_id"]), *each["bbox"]["center"]["position"].values())
-            + (each["bbox"]["size_x"], each["bbox"]["size_y"])
+            (
+                int(each["results"][0]["hypothesis"]["class_id"]),
+                *each["bbox"]["center"]["position"].values(),
+                each["bbox"]["size_x"],
+                each["bbox"]["size_y"],
+            )
             for each in ours["detections"]
         ]
         wanted = []

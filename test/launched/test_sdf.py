@@ -156,3 +156,11 @@ def test_links_tf_is_left_to_a_state_publisher_and_taken_over_when_it_ends(graph
     graph.wait(lambda: len(tf.still) > 1 and tf.still[-1].transforms[0].header.stamp.sec)
     tf.moving.clear()
     assert tf.pose("left", "base") == pytest.approx(X_BL, abs=1e-3)
+
+
+@pytest.mark.parametrize(("demo", "thruster"), [("drone", "front_left"), ("submarine", "port")])
+def test_a_demo_with_thrusters_needs_no_controllers(graph, demo, thruster):
+    graph.launch(managers=0, demo=demo)
+    truth = graph.listen(f"/{demo}/ground_truth", "nav_msgs/Odometry")
+    graph.publish(f"/{demo}/{thruster}", "std_msgs/Float64", data=20.0)
+    graph.wait(lambda: truth and abs(truth[-1].twist.twist.angular.z) > 0.1)
