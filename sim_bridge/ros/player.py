@@ -24,6 +24,7 @@ _LISTEN_FLAT_OUT_S = 0.01
 _LONGEST_LISTEN_S = 0.004
 """So that a flood of commands takes at most half of the time."""
 _TEND_EVERY_S = 0.02
+_PAUSE_PER_COST, _MOST_STRETCH = 15, 3
 _CLOCK_EVERY_S = 0.001
 _PAUSED_CLOCK_EVERY_S = 0.1
 _CLOCK_DEPTH = 10
@@ -153,25 +154,33 @@ class Player:
 
     def _listen(self, wait_s: float) -> None:
         """Runs the callbacks that are ready, after waiting up to `wait_s` for the first."""
-        deadline = time.perf_counter() + wait_s + _LONGEST_LISTEN_S
+        deadline, begun_s = time.perf_counter() + wait_s + _LONGEST_LISTEN_S, time.thread_time()
         try:
             while time.perf_counter() < deadline:
                 task, _, _ = self._executor.wait_for_ready_callbacks(timeout_sec=wait_s)
                 task()
                 task.result()
-                wait_s = 0.0
+                wait_s, begun_s = 0.0, math.inf
         except TimeoutException:
             pass
-        self._listen_at = time.perf_counter() + (_LISTEN_EVERY_S if self.pacer.factor else _LISTEN_FLAT_OUT_S)
+        pause_s = _LISTEN_EVERY_S if self.pacer.factor else self._stretched(_LISTEN_FLAT_OUT_S, begun_s)
+        self._listen_at = time.perf_counter() + pause_s
+
+    def _stretched(self, pause_s: float, begun_s: float) -> float:
+        """With many robots it is dear to find that nothing has happened, so a run that is flat out asks less often."""
+        if self.pacer.factor or self.gate or self.is_paused:
+            return pause_s
+        return min(max(pause_s, _PAUSE_PER_COST * (time.thread_time() - begun_s)), _MOST_STRETCH * pause_s)
 
     def _tend(self, *, is_still: bool) -> None:
-        gate = self.gate
+        gate, begun_s = self.gate, time.thread_time()
         is_busy = self.bridge.tend(is_paused=is_still or bool(gate and gate.is_unready))
+        pause_s = _LISTEN_EVERY_S if is_busy else self._stretched(_TEND_EVERY_S, begun_s)
         if gate:
             gate.tend(is_paused=is_still, is_busy=is_busy)
         for chore in self.chores:
             chore()
-        self._tend_at = time.perf_counter() + (_LISTEN_EVERY_S if is_busy else _TEND_EVERY_S)
+        self._tend_at = time.perf_counter() + pause_s
 
     def _jumped(self) -> None:
         """Commands and subscribers that came before a request take effect before its first step."""
