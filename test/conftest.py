@@ -49,6 +49,17 @@ def gazebo():
     return Path(command).parents[1]
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """See support/browser.py. It can look up no outside name."""
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    from support.browser import chromium
+
+    with chromium() as launched:
+        yield launched
+
+
 @pytest.fixture
 def ros_env():
     """An environment for subprocesses whose DDS traffic stays on this machine, in a domain that no other test has.

@@ -122,7 +122,7 @@ class RobotControls:
             for camera in cameras:
                 label, blank = f"{camera.link}: {camera.tag.kind}", np.zeros((180, 240, 3), np.uint8)
                 self.images[camera] = self._gui.add_image(blank, label=label, format="jpeg")
-        window.float(x=15, y=15, width=260)
+        window.float(x=15, y=-15, width=260)
 
     def _add_drive(self, names: list[str]) -> None:
         for name in names:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
@@ -12,6 +12,11 @@ from trimesh.visual.material import PBRMaterial
 
 from sim_bridge.common.frames import Array, Pose
 from sim_bridge.render.raycast.meshes import read_height_field, read_mesh
+
+AMBIENT = 1.3
+SUN = 1.6
+"""Intensities, of which π shows a surface's own colour."""
+TOWARD_SUN = (0.5, -0.25, 1.0)
 
 _GEOM = mujoco.mjtGeom
 _ROLE = mujoco.mjtTextureRole
@@ -41,8 +46,11 @@ def colour_of(model: mujoco.MjModel, geom: int) -> Array:
     return model.mat_rgba[material] if inherits else model.geom_rgba[geom]
 
 
-def to_glb(model: mujoco.MjModel, placed: Sequence[tuple[int, Pose]]) -> bytes:
-    """Geoms, each with its pose. Those that look alike become one mesh."""
+def to_glb(model: mujoco.MjModel, placed: Sequence[tuple[int, Pose]], *, is_still: bool) -> bytes:
+    """Geoms, each with its pose. Those that look alike become one mesh.
+
+    Still ones get their light in their vertices' colours, which a browser with no GPU draws several times as fast.
+    """
     looks: dict[tuple[int, tuple[float, ...]], list[_Surface]] = {}
     for geom, X_BG in placed:
         texture = _texture_of(model, geom)
@@ -53,11 +61,20 @@ def to_glb(model: mujoco.MjModel, placed: Sequence[tuple[int, Pose]]) -> bytes:
     images = _images(model, {texture for texture, _ in looks if texture >= 0})
     scene = trimesh.Scene()
     for (texture, rgba), surfaces in looks.items():
-        scene.add_geometry(_mesh(surfaces, rgba, images.get(texture)))
-    return bytes(scene.export(file_type="glb", include_normals=True))
+        scene.add_geometry(_mesh(surfaces, rgba, images.get(texture), is_lit=is_still))
+    options = {"include_normals": not is_still, "tree_postprocessor": _leave_unlit if is_still else None}
+    return bytes(scene.export(file_type="glb", **options))
 
 
-def _mesh(surfaces: list[_Surface], rgba: tuple[float, ...], image: Image.Image | None) -> trimesh.Trimesh:
+def _leave_unlit(tree: dict[str, Any]) -> None:
+    tree["extensionsUsed"] = ["KHR_materials_unlit"]
+    for material in tree["materials"]:
+        material["extensions"] = {"KHR_materials_unlit": {}}
+
+
+def _mesh(
+    surfaces: list[_Surface], rgba: tuple[float, ...], image: Image.Image | None, *, is_lit: bool
+) -> trimesh.Trimesh:
     firsts = np.cumsum([0, *(len(each.vertices) for each in surfaces)])
     material = PBRMaterial(
         baseColorFactor=np.clip(rgba, 0, 1) ** [*[_DISPLAY_GAMMA] * 3, 1],
@@ -68,11 +85,16 @@ def _mesh(surfaces: list[_Surface], rgba: tuple[float, ...], image: Image.Image 
         alphaMode="BLEND" if rgba[3] < 1 else "OPAQUE",
     )
     uv = np.concatenate([each.uv for each in surfaces]) * (1, -1) + (0, 1) if image else None  # trimesh's v is up
+    normals = np.concatenate([each.normals for each in surfaces])
+    visual = trimesh.visual.TextureVisuals(uv=uv, material=material)
+    if is_lit:
+        light = (AMBIENT + SUN * (normals @ _unit(np.array(TOWARD_SUN))).clip(0)) / np.pi
+        visual.vertex_attributes["color"] = (255 * np.column_stack([light, light, light, light * 0 + 1])).astype("u1")
     return trimesh.Trimesh(
         np.concatenate([each.vertices for each in surfaces]),
         np.concatenate([each.faces + first for each, first in zip(surfaces, firsts, strict=False)]),
-        vertex_normals=np.concatenate([each.normals for each in surfaces]),
-        visual=trimesh.visual.TextureVisuals(uv=uv, material=material),
+        vertex_normals=normals,
+        visual=visual,
         process=False,
     )
 
@@ -134,7 +156,7 @@ def _surface(model: mujoco.MjModel, geom: int) -> _Surface:
         return _joined([_face(size, axis, sign) for axis in range(3) for sign in (1, -1)])
     if model.geom_dataid[geom] >= 0 and kind in (_GEOM.mjGEOM_MESH, _GEOM.mjGEOM_SDF, _GEOM.mjGEOM_HFIELD):
         return _triangles(model, geom)
-    down = np.linspace(0, np.pi, _AROUND // 2 + 2)
+    down = np.linspace(0, np.pi, _AROUND // 2 + 1)
     arc = np.column_stack([np.sin(down), np.cos(down)])
     if kind == _GEOM.mjGEOM_CYLINDER:
         profile = np.array([[0, 1], [1, 1], [1, 1], [1, -1], [1, -1], [0, -1]]) * size[:2]
@@ -142,8 +164,11 @@ def _surface(model: mujoco.MjModel, geom: int) -> _Surface:
         on_cap = np.abs(side.normals[:, 2:]) > 0.5
         return side._replace(uv=np.where(on_cap, (side.vertices[:, :2] / size[0] + 1) / 2, side.uv))
     if kind == _GEOM.mjGEOM_CAPSULE:
-        profile = arc * size[0] + np.sign(arc[:, 1:]) * (0, size[1])
-        return _revolved(profile, arc, profile[:, 1] / (size[0] + size[1]))
+        half, across = np.arange(_AROUND // 4 + 1), [_AROUND // 4] * 2
+        rows = np.concatenate([half, across, half + _AROUND // 4])
+        ends = np.repeat([1, -1], len(rows) // 2)[:, np.newaxis] * (0, size[1])
+        on_cap = np.linspace(1, -1, len(half))
+        return _revolved(arc[rows] * size[0] + ends, arc[rows], np.concatenate([on_cap, (1, -1), on_cap]))
     ball = _revolved(arc, arc, 1 - 2 * down / np.pi)
     radii = size if kind == _GEOM.mjGEOM_ELLIPSOID else np.full(3, size[0])
     return ball._replace(vertices=ball.vertices * radii, normals=_unit(ball.normals / radii))
@@ -181,7 +206,7 @@ def _triangles(model: mujoco.MjModel, geom: int) -> _Surface:
     corners = mesh.vertices[mesh.faces]
     flat = _unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))[:, np.newaxis]
     normals = mesh.normals[mesh.normal_faces]
-    is_crease = np.abs(np.sum(normals * flat, axis=2, keepdims=True)) < 0.8  # as MuJoCo draws it
+    is_crease = np.sum(normals * flat, axis=2, keepdims=True) < 0.8  # as MuJoCo draws it
     own_normal = len(mesh.normals) + np.arange(len(mesh.faces))[:, np.newaxis]
     keys = np.where(is_crease[..., 0], own_normal, mesh.normal_faces).astype(np.int64) * len(mesh.vertices) + mesh.faces
     keys = np.unique(keys.ravel(), return_inverse=True)[1] * len(uvs) + uv_faces.ravel()

@@ -25,8 +25,8 @@ ROOT = "/world"
 _UNSEEN = 1e-5
 """A smaller change of a position or a quaternion is not sent."""
 _MOST_CONTACTS = 500
-_CONTACT_RGB = (0, 255, 160)
-_STAR_M = 0.05
+_CONTACT_RGB = (0, 170, 90)
+_STAR_M = 0.1
 _TOUCHING_M = 1e-3
 _WATER_HALF_M = 200.0
 _SKY_RGB = ((140, 175, 225), (215, 228, 240))
@@ -36,8 +36,8 @@ def _light(scene: viser.SceneApi) -> None:
     """The same for every world. Shadows and reflections would be too much for a browser that has no GPU."""
     scene.configure_environment_map(None)
     scene.configure_default_lights(enabled=False, cast_shadow=False)
-    scene.add_light_ambient("/ambient", intensity=1.1)
-    scene.add_light_directional("/sun", intensity=1.5, position=(0.5, -0.25, 1))
+    scene.add_light_ambient("/ambient", intensity=shapes.AMBIENT)
+    scene.add_light_directional("/sun", intensity=shapes.SUN, position=shapes.TOWARD_SUN)
     scene.set_background_image(np.linspace(*_SKY_RGB, 64).astype(np.uint8)[:, np.newaxis], "png")
 
 
@@ -59,7 +59,7 @@ class Stage:
         self._root = server.scene.add_frame(ROOT, show_axes=False)
         self._followed: tuple[Instance, Array] | None = None
         self._stars = server.scene.add_line_segments(
-            f"{ROOT}/contacts", np.zeros((0, 2, 3)), _CONTACT_RGB, thickness=3, thickness_units="screen"
+            f"{ROOT}/contacts", np.zeros((0, 2, 3)), _CONTACT_RGB, thickness=5, thickness_units="screen"
         )
         self.contacts = 0
         _light(server.scene)
@@ -103,7 +103,7 @@ class Stage:
         placed = [(geom, X_BW @ Pose(data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3))) for geom in geoms]
         return self._server.scene.add_glb(
             f"{ROOT}/{next(self._numbers)}",
-            shapes.to_glb(self._scene.model, placed),
+            shapes.to_glb(self._scene.model, placed, is_still=body == 0),
             position=data.xpos[body].copy(),
             wxyz=data.xquat[body].copy(),
         )

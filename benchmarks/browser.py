@@ -1,0 +1,168 @@
+"""What the view in the browser and a recording cost: `python -m benchmarks.browser --projects FOLDER`."""
+
+import base64
+import io
+import multiprocessing
+import shutil
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from multiprocessing.synchronize import Event
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+from PIL import Image
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.processes import ROOT
+from benchmarks.sites import SITES
+from benchmarks.table import Row
+from sim_bridge import Simulation
+
+_FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
+_NO_DRAWING = """
+for (const name of ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced", "clear"])
+    WebGL2RenderingContext.prototype[name] = () => {};
+"""
+_WATCH_S = 20
+_TURN_S = 3.0
+_TURNS = 5
+_SAME_PICTURE = 8
+"""A mean difference, in levels of 255."""
+
+
+@contextmanager
+def _page() -> Iterator[Page]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS)
+        yield browser.new_page(viewport={"width": 1280, "height": 720})
+
+
+def appearance_s(url: str) -> float:
+    """From asking for the page to the first frame on the screen that shows what the last one does."""
+    frames: list[tuple[float, str]] = []
+    with _page() as page:
+        screen = page.context.new_cdp_session(page)
+
+        def keep(frame: dict[str, Any]) -> None:
+            frames.append((time.time(), frame["data"]))
+            screen.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
+
+        screen.on("Page.screencastFrame", keep)
+        screen.send("Page.startScreencast", {"format": "jpeg", "maxWidth": 320})
+        page.wait_for_timeout(2000)
+        start = time.time()
+        page.goto(url)
+        page.wait_for_timeout(1000 * _WATCH_S)
+    scenes = [np.array(Image.open(io.BytesIO(base64.b64decode(data))), int)[:, 85:215] for _, data in frames]
+    if scenes[-1].std(axis=1).mean() < _SAME_PICTURE:
+        raise RuntimeError("The world never appeared.")
+    alike = (np.abs(each - scenes[-1]).mean() < _SAME_PICTURE for each in scenes)
+    return next(at for (at, _), is_alike in zip(frames, alike, strict=True) if is_alike) - start
+
+
+def _watch(url: str, *, draws: bool, is_shown: Event, is_over: Event) -> None:
+    with _page() as page:
+        if not draws:
+            page.add_init_script(_NO_DRAWING)
+        page.goto(url)
+        page.get_by_text("Cameras").wait_for(timeout=120_000)
+        page.wait_for_timeout(3000)
+        is_shown.set()
+        is_over.wait()
+
+
+@contextmanager
+def _viewer(url: str, *, draws: bool) -> Iterator[None]:
+    context = multiprocessing.get_context("spawn")
+    events = {"is_shown": context.Event(), "is_over": context.Event()}
+    process = context.Process(target=_watch, args=(url,), kwargs={"draws": draws, **events})
+    process.start()
+    try:
+        if not events["is_shown"].wait(150):
+            raise RuntimeError("The browser did not show the view.")
+        yield
+    finally:
+        events["is_over"].set()
+        process.join()
+
+
+def _circling_rover() -> Simulation:
+    sim = Simulation.from_config(ROOT / "config/rover.yaml")
+    for wheel, speed in (("left_wheel_joint", -1.0), ("right_wheel_joint", 3.0)):
+        sim.robot("rover").joint(wheel).command(velocity=speed)
+    sim.step(500)
+    sim.render(size=(8, 8))
+    return sim
+
+
+def _factor(sim: Simulation, at_once: int) -> float:
+    start, before = time.perf_counter(), sim.time
+    while (elapsed := time.perf_counter() - start) < _TURN_S:
+        sim.step(at_once)
+    return (sim.time - before) / elapsed
+
+
+def _loss(work: str, alone: list[float], beside: list[float], most: float | None) -> Row:
+    usual, now = statistics.median(alone), statistics.median(beside)
+    return Row(work, f"{now:.1f}× real time, from {usual:.1f}×", 100 * (1 - now / usual), "%", most=most)
+
+
+def _turns(measure: Callable[[], float]) -> list[float]:
+    return [measure() for _ in range(_TURNS)]
+
+
+def costs(*, draws: bool) -> Iterator[Row]:
+    """Of the demo, flat out. Turns with no view come before and after the others."""
+    plain, shown = _circling_rover(), _circling_rover()
+    url = shown.show(port=0)
+    pairs = [(_factor(plain, 1), _factor(shown, 1)) for _ in range(_TURNS)]
+    yield _loss("Speed lost with no viewer, `step(1)`", *map(list, zip(*pairs, strict=True)), None)
+    for at_once in (1, 500):
+        alone = _turns(lambda at_once=at_once: _factor(plain, at_once))
+        with _viewer(url, draws=draws):
+            beside = _turns(lambda at_once=at_once: _factor(shown, at_once))
+        alone += _turns(lambda at_once=at_once: _factor(plain, at_once))
+        yield _loss(f"Speed lost with one viewer, `step({at_once})`", alone, beside, 15)
+
+
+def recordings() -> Iterator[Row]:
+    """Of the demo, with all of its sensors."""
+    sim = _circling_rover()
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("warm.mcap", "run.mcap", "run.mp4"):
+            path, start = Path(folder, name), time.perf_counter()
+            with sim.record(path):
+                sim.step(round(10 / sim.timestep))
+            factor, size = 10 / (time.perf_counter() - start), path.stat().st_size / 1e7
+            if name.startswith("run"):
+                yield Row(f"Real-time factor, recording `{path.suffix}`", f"{size:.2f} MB a simulated second", factor)
+
+
+def house(projects: Path) -> Iterator[Row]:
+    """With the rover in it, and nothing of it converted yet."""
+    with Simulation(projects / SITES["aws_house"].world) as sim:
+        sim.spawn(ROOT / "config/rover.urdf", xyz=(-1.0, 1.0, 0.05))
+        sim.step(200)
+        yield Row("`aws_house` on the screen", "from opening the page", appearance_s(sim.show(port=0)), " s", most=10)
+
+
+def main(
+    projects: Annotated[Path | None, typer.Option(help="A folder with AWS's small house world as aws_house.")] = None,
+    only: Annotated[str | None, typer.Option(help="costs, house or recordings.")] = None,
+    draws: Annotated[bool, typer.Option(help="Whether the viewer draws, which with no GPU takes our cores.")] = True,
+) -> None:
+    """Needs Chromium. Leave the machine alone meanwhile."""
+    groups = {"costs": costs(draws=draws), "recordings": recordings()} | (
+        {"house": house(projects)} if projects else {}
+    )
+    for row in (row for name, group in groups.items() if only in (None, name) for row in group):
+        print(row, flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)
