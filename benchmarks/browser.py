@@ -29,7 +29,7 @@ for (const name of ["drawArrays", "drawElements", "drawArraysInstanced", "drawEl
     WebGL2RenderingContext.prototype[name] = () => {};
 """
 _WATCH_S = 20
-_TURN_S = 3.0
+_TURN_S = 1.0
 _TURNS = 5
 _SAME_PICTURE = 8
 """A mean difference, in levels of 255."""

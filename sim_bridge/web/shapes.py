@@ -82,7 +82,7 @@ def _mesh(
         metallicFactor=0.0,
         roughnessFactor=0.8,
         doubleSided=True,
-        alphaMode="BLEND" if rgba[3] < 1 else "OPAQUE",
+        alphaMode="BLEND" if rgba[3] < 1 else "MASK" if image and image.mode == "RGBA" else "OPAQUE",
     )
     uv = np.concatenate([each.uv for each in surfaces]) * (1, -1) + (0, 1) if image else None  # trimesh's v is up
     normals = np.concatenate([each.normals for each in surfaces])
@@ -114,9 +114,12 @@ def _images(model: mujoco.MjModel, textures: set[int]) -> dict[int, Image.Image]
     images: dict[int, Image.Image] = {}
     for texture in textures:
         pixels = model.tex(texture).data
-        image = Image.fromarray(pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., 0])
-        file = io.BytesIO()
-        image.reduce(-(-min(image.size) // side)).convert("RGB").save(file, "JPEG", quality=92)
+        image = Image.fromarray(pixels if pixels.shape[2] >= 3 else pixels[..., 0])
+        image, file = image.reduce(-(-min(image.size) // side)), io.BytesIO()
+        if image.mode == "RGBA" and pixels[..., 3].min() < 255:
+            images[texture] = image
+            continue
+        image.convert("RGB").save(file, "JPEG", quality=92)
         images[texture] = Image.open(file)  # trimesh keeps a file's format, and PNG takes ten times as long
     return images
 

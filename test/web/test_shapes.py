@@ -57,3 +57,13 @@ def test_shape_and_texture_lie_where_the_simulation_has_them(tmp_path, geom):
     is_clear = np.all(np.abs(uv % 0.5 - 0.25) < 0.23, axis=1)  # of the borders between the colours
     assert is_clear.sum() > 30
     assert np.array_equal(ours[is_clear], np.array(seen)[is_clear] > 127)
+
+
+def test_texture_keeps_its_holes(tmp_path):
+    Image.fromarray(np.array([[[0, 255, 0, 255], [0, 255, 0, 0]]], np.uint8)).save(tmp_path / "leaf.png")
+    assets = """<asset><texture name="leaf" type="2d" file="leaf.png" nchannel="4"/>
+    <material name="leaf"><layer texture="leaf" role="rgba"/></material></asset>"""
+    model = Simulation(write_world(tmp_path, '<geom type="plane" size="1 1 1" material="leaf"/>', header=assets)).model
+    (mesh,) = trimesh.load(io.BytesIO(shapes.to_glb(model, [(0, Pose())], is_still=True)), "glb").geometry.values()
+    material = mesh.visual.material
+    assert (material.alphaMode, np.array(material.baseColorTexture)[0, :, 3].tolist()) == ("MASK", [255, 0])
