@@ -7,16 +7,18 @@ import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.synchronize import Event
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 import typer
+import viser
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
+from websockets.sync.client import connect
 
 from benchmarks.processes import ROOT
 from benchmarks.sites import SITES
@@ -24,13 +26,9 @@ from benchmarks.table import Row
 from sim_bridge import Simulation
 
 _FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
-_NO_DRAWING = """
-for (const name of ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced", "clear"])
-    WebGL2RenderingContext.prototype[name] = () => {};
-"""
-_WATCH_S = 20
-_TURN_S = 1.0
-_TURNS = 5
+_WATCH_S = 16
+_TURN_S = 0.5
+_TURNS = 11
 _SAME_PICTURE = 8
 """A mean difference, in levels of 255."""
 
@@ -65,22 +63,34 @@ def appearance_s(url: str) -> float:
     return next(at for (at, _), is_alike in zip(frames, alike, strict=True) if is_alike) - start
 
 
-def _watch(url: str, *, draws: bool, is_shown: Event, is_over: Event) -> None:
+def _watch(url: str, *, is_here: bool, is_shown: Event, is_over: Event) -> None:
+    """One that is elsewhere greets as Chromium did, and then only takes what is sent."""
+    greetings, sockets = [], []
     with _page() as page:
-        if not draws:
-            page.add_init_script(_NO_DRAWING)
+        page.on(
+            "websocket", lambda socket: (sockets.append(socket), socket.on("framesent", lambda x: greetings.append(x)))
+        )
         page.goto(url)
         page.get_by_text("Cameras").wait_for(timeout=120_000)
-        page.wait_for_timeout(3000)
+        page.wait_for_timeout(3000 * is_here)
+        if is_here:
+            is_shown.set()
+            is_over.wait()
+            return
+    with connect(sockets[0].url, subprotocols=[f"viser-v{viser.__version__}"], max_size=None, proxy=None) as socket:
+        for greeting in greetings:
+            socket.send(greeting)
         is_shown.set()
-        is_over.wait()
+        while not is_over.is_set():
+            with suppress(TimeoutError):
+                socket.recv(0.5)
 
 
 @contextmanager
-def _viewer(url: str, *, draws: bool) -> Iterator[None]:
+def _viewer(url: str, *, is_here: bool) -> Iterator[None]:
     context = multiprocessing.get_context("spawn")
     events = {"is_shown": context.Event(), "is_over": context.Event()}
-    process = context.Process(target=_watch, args=(url,), kwargs={"draws": draws, **events})
+    process = context.Process(target=_watch, args=(url,), kwargs={"is_here": is_here, **events})
     process.start()
     try:
         if not events["is_shown"].wait(150):
@@ -107,27 +117,32 @@ def _factor(sim: Simulation, at_once: int) -> float:
     return (sim.time - before) / elapsed
 
 
-def _loss(work: str, alone: list[float], beside: list[float], most: float | None) -> Row:
-    usual, now = statistics.median(alone), statistics.median(beside)
-    return Row(work, f"{now:.1f}× real time, from {usual:.1f}×", 100 * (1 - now / usual), "%", most=most)
+def _loss(work: str, pairs: list[tuple[float, float]], most: float | None) -> Row:
+    usual, now = np.median(pairs, axis=0)
+    lost = statistics.median(100 * (1 - beside / alone) for alone, beside in pairs)
+    return Row(work, f"{now:.1f}× real time, from {usual:.1f}×", lost, "%", most=most)
 
 
-def _turns(measure: Callable[[], float]) -> list[float]:
-    return [measure() for _ in range(_TURNS)]
-
-
-def costs(*, draws: bool) -> Iterator[Row]:
-    """Of the demo, flat out. Turns with no view come before and after the others."""
+def costs(*, is_here: bool) -> Iterator[Row]:
+    """Of the demo, flat out, in alternate turns. For those alone, the view is told to wait, and the browser idles."""
     plain, shown = _circling_rover(), _circling_rover()
-    url = shown.show(port=0)
-    pairs = [(_factor(plain, 1), _factor(shown, 1)) for _ in range(_TURNS)]
-    yield _loss("Speed lost with no viewer, `step(1)`", *map(list, zip(*pairs, strict=True)), None)
-    for at_once in (1, 500):
-        alone = _turns(lambda at_once=at_once: _factor(plain, at_once))
-        with _viewer(url, draws=draws):
-            beside = _turns(lambda at_once=at_once: _factor(shown, at_once))
-        alone += _turns(lambda at_once=at_once: _factor(plain, at_once))
-        yield _loss(f"Speed lost with one viewer, `step({at_once})`", alone, beside, 15)
+    url, engine = shown.show(port=0), shown._engine
+
+    def turns(at_once: int) -> list[tuple[float, float]]:
+        pairs = []
+        for _ in range(_TURNS):
+            cast, engine.cast = engine.cast, None
+            if is_here:  # the browser has frames still to draw
+                _factor(plain, at_once)
+            alone = _factor(plain, at_once)
+            engine.cast = cast
+            pairs.append((alone, _factor(shown, at_once)))
+        return pairs
+
+    yield _loss("Speed lost with no viewer, `step(1)`", turns(1), None)
+    with _viewer(url, is_here=is_here):
+        for at_once in (1, 500):
+            yield _loss(f"Speed lost with one viewer, `step({at_once})`", turns(at_once), 15)
 
 
 def recordings() -> Iterator[Row]:
@@ -154,10 +169,10 @@ def house(projects: Path) -> Iterator[Row]:
 def main(
     projects: Annotated[Path | None, typer.Option(help="A folder with AWS's small house world as aws_house.")] = None,
     only: Annotated[str | None, typer.Option(help="costs, house or recordings.")] = None,
-    draws: Annotated[bool, typer.Option(help="Whether the viewer draws, which with no GPU takes our cores.")] = True,
+    here: Annotated[bool, typer.Option(help="Whether the viewer's browser shares our cores.")] = False,
 ) -> None:
     """Needs Chromium. Leave the machine alone meanwhile."""
-    groups = {"costs": costs(draws=draws), "recordings": recordings()} | (
+    groups = {"costs": costs(is_here=here), "recordings": recordings()} | (
         {"house": house(projects)} if projects else {}
     )
     for row in (row for name, group in groups.items() if only in (None, name) for row in group):

@@ -7,7 +7,7 @@ setup.py bounds its version, and a server that has not taken them is stopped.
 import errno
 import ipaddress
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from typing import Any
@@ -30,9 +30,9 @@ _POLICY = (
 
 
 class Server(viser.ViserServer):
-    """It serves at `url` from the start."""
+    """It serves at `url` from the start, and calls `on_visit` whenever the page is asked for."""
 
-    def __init__(self, host: str, port: int | None) -> None:
+    def __init__(self, host: str, port: int | None, on_visit: Callable[[], None]) -> None:
         listener = _listen(host, port)
         address, port = listener.getsockname()[:2]
         self.is_loopback = ipaddress.ip_address(address).is_loopback
@@ -47,6 +47,8 @@ class Server(viser.ViserServer):
                 response = _refusal(connection, request, names) or process_request(connection, request)
                 if response:
                     response.headers["Content-Security-Policy"] = _POLICY
+                    if response.status_code == HTTPStatus.OK:
+                        on_visit()
                 return response
 
             return serve(handler, sock=listener, process_request=check, **options)

@@ -24,7 +24,7 @@ _DEFAULT_RGBA = (0.5, 0.5, 0.5, 1.0)
 """A geom of any other colour overrides its material's."""
 _ENDLESS_HALF_M = 200.0
 _LARGEST_TEXTURE = 1024
-_TEXEL_BUDGET = 24 * 2**20
+_TEXEL_BUDGET = 8 * 2**20
 """For one file. Past it, its textures are halved."""
 _AROUND = 32
 _DISPLAY_GAMMA = 2.2

@@ -1,7 +1,6 @@
 """The thread that keeps browsers up to date. It sleeps while there is none, and never writes to the simulation."""
 
 import atexit
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -22,9 +21,13 @@ from sim_bridge.web.stage import Stage
 
 _FRAME_S = 1 / 30
 _PANEL_S = 0.2
-_PYTHON_SHARE = 0.015
-"""Of the time, for poses and for the panel each. Sending takes as much again, and the steps wait for both."""
-_READINGS_SHARE_A_CORE = 0.03
+_POSES_SHARE, _PANEL_SHARE, _READINGS_SHARE = 0.02, 0.008, 0.03
+"""Of one core's time, while the steps could use it all. Sending takes half as much again."""
+_WITH_TIME_TO_SPARE = 7
+"""Times those shares."""
+_LOOK_AT_LOAD_S = 0.5
+_BUSY_WHILE_PACED, _BUSY = 0.7, 0.25
+"""Shares of a core that the rest of the process takes. A program may pace itself, or be starved by others."""
 _LONGEST_REST_S = 1.0
 _AFTER_A_FAULT_S = 1.0
 
@@ -38,11 +41,12 @@ class _Chore:
     share: float
     due_at: float = 0.0
 
-    def do_if_due(self) -> None:
+    def do_if_due(self, allowance: float) -> None:
         if (now := time.monotonic()) >= self.due_at:
             start = time.thread_time()
             self.do()
-            self.due_at = now + min(max(self.period_s, (time.thread_time() - start) / self.share), _LONGEST_REST_S)
+            rest_s = (time.thread_time() - start) / (self.share * allowance)
+            self.due_at = now + min(max(self.period_s, rest_s), _LONGEST_REST_S)
 
 
 class WebView:
@@ -50,7 +54,8 @@ class WebView:
 
     def __init__(self, playback: Playback, host: str, port: int | None) -> None:
         self._engine = engine = playback.engine
-        self._server = Server(host, port)
+        self._has_news = threading.Event()
+        self._server = Server(host, port, self._has_news.set)
         self.url = self._server.url
         log.info("Watch it at %s", self.url)
         if not self._server.is_loopback:
@@ -61,14 +66,15 @@ class WebView:
         self._cast: tuple[Scene, tuple[Instance, ...]] | None = None
         self._greeted: set[int] = set()
         self._followed: Instance | None = None
-        readings_share = min(_READINGS_SHARE_A_CORE * len(os.sched_getaffinity(0)), 0.5)
         self._chores = [
-            _Chore(self._move_bodies, _FRAME_S, _PYTHON_SHARE),
-            _Chore(self._refresh_panel, _PANEL_S, _PYTHON_SHARE),
-            _Chore(self._show_a_reading, _FRAME_S / 2, readings_share),
+            _Chore(self._move_bodies, _FRAME_S, _POSES_SHARE),
+            _Chore(self._refresh_panel, _PANEL_S, _PANEL_SHARE),
+            _Chore(self._show_a_reading, _FRAME_S / 2, _READINGS_SHARE),
         ]
+        self._playback = playback
+        self._load = time.monotonic(), time.process_time()
+        self._is_busy = True
         self._is_closed = False
-        self._has_news = threading.Event()
         self._server.on_client_connect(lambda _: self._has_news.set())
         self._thread = threading.Thread(target=self._work, name="web view", daemon=True)
         self._thread.start()
@@ -83,15 +89,24 @@ class WebView:
             self._server.stop()
 
     def _work(self) -> None:
-        while not self._is_closed:
-            clients = self._server.get_clients()
-            if not clients and self._panel.controls:
-                self._panel.controls.stop_driving()
-            self._has_news.wait(self._update(clients) if clients else None)
+        rest_s: float | None = None
+        while True:
+            self._has_news.wait(rest_s)
             self._has_news.clear()
+            if self._is_closed:
+                return
+            clients = self._server.get_clients()
+            rest_s = self._update(clients)
+            if not clients:
+                rest_s = None
+                if self._panel.controls:
+                    self._panel.controls.stop_driving()
 
     def _update(self, clients: dict[int, viser.ClientHandle]) -> float:
-        """Returns how long to rest. What fails because robots came or went meanwhile is done again."""
+        """Returns how long to rest. The shapes are made while the page loads, before its client is there.
+
+        What fails because robots came or went meanwhile is done again.
+        """
         if (cast := self._engine.cast) is None:
             return _FRAME_S
         try:
@@ -99,13 +114,21 @@ class WebView:
                 self._build(*cast)
                 self._cast = cast
             self._aim(clients, cast[1])
-            for chore in self._chores:
-                chore.do_if_due()
+            for chore in self._chores if clients else ():
+                chore.do_if_due(self._allowance())
         except Exception as error:
             if cast is self._engine.cast:
                 warn_throttled("web view", f"The view in the browser cannot be updated: {describe(error)}.")
                 return _AFTER_A_FAULT_S
         return max(min(chore.due_at for chore in self._chores) - time.monotonic(), 0.0)
+
+    def _allowance(self) -> float:
+        now, then, worked_s = time.monotonic(), *self._load
+        if now > then + _LOOK_AT_LOAD_S:
+            self._load = now, time.process_time() - time.thread_time()
+            most = _BUSY_WHILE_PACED if self._playback.factor else _BUSY
+            self._is_busy = self._load[1] - worked_s > most * (now - then)
+        return 1 if self._is_busy else _WITH_TIME_TO_SPARE
 
     def _build(self, scene: Scene, instances: tuple[Instance, ...]) -> None:
         if not (self._cast and self._cast[1]):
