@@ -65,11 +65,13 @@ def appearance_s(url: str) -> float:
 
 def _watch(url: str, *, is_here: bool, is_shown: Event, is_over: Event) -> None:
     """One that is elsewhere greets as Chromium did, and then only takes what is sent."""
-    greetings, sockets = [], []
+    greetings = []
+
+    def keep(frame: bytes) -> None:
+        greetings.append(frame)
+
     with _page() as page:
-        page.on(
-            "websocket", lambda socket: (sockets.append(socket), socket.on("framesent", lambda x: greetings.append(x)))
-        )
+        page.on("websocket", lambda socket: socket.on("framesent", keep))
         page.goto(url)
         page.get_by_text("Cameras").wait_for(timeout=120_000)
         page.wait_for_timeout(3000 * is_here)
@@ -77,7 +79,7 @@ def _watch(url: str, *, is_here: bool, is_shown: Event, is_over: Event) -> None:
             is_shown.set()
             is_over.wait()
             return
-    with connect(sockets[0].url, subprotocols=[f"viser-v{viser.__version__}"], max_size=None, proxy=None) as socket:
+    with connect(f"ws{url[4:]}", subprotocols=[f"viser-v{viser.__version__}"], max_size=None, proxy=None) as socket:
         for greeting in greetings:
             socket.send(greeting)
         is_shown.set()
@@ -124,7 +126,7 @@ def _loss(work: str, pairs: list[tuple[float, float]], most: float | None) -> Ro
 
 
 def costs(*, is_here: bool) -> Iterator[Row]:
-    """Of the demo, flat out, in alternate turns. For those alone, the view is told to wait, and the browser idles."""
+    """Of the demo, flat out, in alternate turns. For those alone, the view is told to wait."""
     plain, shown = _circling_rover(), _circling_rover()
     url, engine = shown.show(port=0), shown._engine
 
@@ -132,17 +134,19 @@ def costs(*, is_here: bool) -> Iterator[Row]:
         pairs = []
         for _ in range(_TURNS):
             cast, engine.cast = engine.cast, None
-            if is_here:  # the browser has frames still to draw
-                _factor(plain, at_once)
             alone = _factor(plain, at_once)
             engine.cast = cast
             pairs.append((alone, _factor(shown, at_once)))
         return pairs
 
     yield _loss("Speed lost with no viewer, `step(1)`", turns(1), None)
+    alone = {at_once: [each for each, _ in turns(at_once)] for at_once in (1, 500)} if is_here else {}
     with _viewer(url, is_here=is_here):
         for at_once in (1, 500):
-            yield _loss(f"Speed lost with one viewer, `step({at_once})`", turns(at_once), 15)
+            pairs = turns(at_once)
+            if is_here:  # a browser that draws in software is never idle between turns
+                pairs = [(before, beside) for before, (_, beside) in zip(alone[at_once], pairs, strict=True)]
+            yield _loss(f"Speed lost with one viewer, `step({at_once})`", pairs, 15)
 
 
 def recordings() -> Iterator[Row]:

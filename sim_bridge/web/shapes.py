@@ -170,8 +170,8 @@ def _surface(model: mujoco.MjModel, geom: int) -> _Surface:
         half, across = np.arange(_AROUND // 4 + 1), [_AROUND // 4] * 2
         rows = np.concatenate([half, across, half + _AROUND // 4])
         ends = np.repeat([1, -1], len(rows) // 2)[:, np.newaxis] * (0, size[1])
-        on_cap = np.linspace(1, -1, len(half))
-        return _revolved(arc[rows] * size[0] + ends, arc[rows], np.concatenate([on_cap, (1, -1), on_cap]))
+        heights = np.linspace(1, -1, len(half))
+        return _revolved(arc[rows] * size[0] + ends, arc[rows], np.concatenate([heights, (1, -1), heights]))
     ball = _revolved(arc, arc, 1 - 2 * down / np.pi)
     radii = size if kind == _GEOM.mjGEOM_ELLIPSOID else np.full(3, size[0])
     return ball._replace(vertices=ball.vertices * radii, normals=_unit(ball.normals / radii))
