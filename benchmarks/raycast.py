@@ -32,7 +32,8 @@ HEADINGS = 4  # a camera's time is the mean over this many, since it depends on 
 _OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 _TOLERANCE, _GRAZE = 1e-3, 1e-4  # metres
 _SHOWN_GROUPS = np.array([1, 1, 1, 0, 0, 0], np.uint8)
-_EMBREE_SHAPES = (int(mujoco.mjtGeom.mjGEOM_BOX), int(mujoco.mjtGeom.mjGEOM_MESH))
+_SPHERE = int(mujoco.mjtGeom.mjGEOM_SPHERE)
+_EMBREE_SHAPES = (_SPHERE, int(mujoco.mjtGeom.mjGEOM_BOX), int(mujoco.mjtGeom.mjGEOM_MESH))
 _START = """
 import time
 start = time.process_time()
@@ -118,7 +119,7 @@ def lidar_figures(rig: Rig, runs: int = 5) -> dict[str, float]:
     """Time a moving OS1 scan with intensity, and the same rays from one pose in mj_multiRay and, if it can, Embree.
 
     Rays whose range is over 1 mm from mj_multiRay's count as `grazing_rays` if they pass within 0.1 mm of an edge that
-    explains it, and otherwise as `wrong_rays`. Embree must be installed, and the world must be of boxes and meshes.
+    explains it, and otherwise as `wrong_rays`. Embree must be installed, and the world of boxes, spheres and meshes.
     """
     pattern = os1()
     (origin,), (rotation,) = rig.path(np.zeros(1))
@@ -159,7 +160,7 @@ def _grazes(rig: Rig, origin: NDArray[np.float64], direction: NDArray[np.float64
 
 
 def _embree_scanner(rig: Rig, origin: NDArray[np.float64], directions: NDArray[np.float64]) -> Callable[[], object]:
-    """Return a function that finds ranges with Embree, in a world of boxes and meshes."""
+    """Return a function that finds ranges with Embree, in a world of boxes, spheres and meshes."""
     from embreex.mesh_construction import TriangleMesh
     from embreex.rtcore_scene import EmbreeScene
 
@@ -167,8 +168,8 @@ def _embree_scanner(rig: Rig, origin: NDArray[np.float64], directions: NDArray[n
     for geom in np.flatnonzero(rig.scene.visible):
         mesh = model.geom_dataid[geom]
         if mesh < 0:
-            box = trimesh.creation.box(2 * model.geom_size[geom])
-            corners = box.vertices[box.faces]
+            size, is_round = model.geom_size[geom], model.geom_type[geom] == _SPHERE
+            corners = (trimesh.creation.icosphere(2, size[0]) if is_round else trimesh.creation.box(2 * size)).triangles
         else:
             faces = model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
             corners = model.mesh_vert[model.mesh_vertadr[mesh] + faces]
