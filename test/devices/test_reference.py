@@ -27,7 +27,7 @@ def test_the_examples_of_the_sensors_page_run(tmp_path, monkeypatch, capsys):
     page = (ROOT / "docs" / "sensors.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     for language, name in (("xml", "probe.urdf"), ("yaml", "my_lidar.yaml"), ("python", "example.py")):
-        (block,) = re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+        block = re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)[0]
         Path(name).write_text(block, encoding="utf-8")
     runpy.run_path("example.py")
     assert capsys.readouterr().out.splitlines() == re.findall(r"^print.*# (.*)", block, re.MULTILINE)

@@ -79,3 +79,20 @@ def test_gazebos_tags_name_the_trigger(tmp_path, caplog, plugin, camera, topic, 
     assert topics_of(robot)[topic].type == f"std_msgs/{message}"
     assert robot.sensor("head").read() is None
     assert "not simulated" not in caplog.text
+
+
+def test_a_recording_has_one_message_for_each_trigger(tmp_path):
+    from mcap.reader import make_reader
+
+    tag = sensor("segmentation_camera", "head", topic="/seg", triggered=True, image={"width": 8, "height": 6})
+    sim, robot = stand(tmp_path, tag, scenery=[wall(5)], xyz=(0, 0, 0), rpy=(0, 0, 0))
+    with sim.record(tmp_path / "run.mcap"):
+        for _ in range(2):
+            sim.step(50)
+            robot.sensor("head").trigger()
+        sim.step(50)
+    with (tmp_path / "run.mcap").open("rb") as file:
+        for topic in ("/seg", "/seg/boxes", "/seg/labels"):
+            stamps_ns = [message.log_time for *_, message in make_reader(file).iter_messages([topic])]
+            assert stamps_ns == [102_000_000, 202_000_000]
+            file.seek(0)
