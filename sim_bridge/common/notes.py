@@ -14,15 +14,16 @@ READY = "Simulating"
 Kind = Literal["repair", "warning", "not_simulated", "info"]
 
 _QUIET_SECONDS = 5.0
+_MOST_AT_A_TIME = 50
 _last_warned: dict[str, float] = {}
 
 
 def warn_throttled(source: str, text: str) -> None:
-    """Logs a warning about traffic, unless the same source had one in the last few seconds."""
+    """Logs a warning about traffic, unless the same source, or very many others, had one in the last few seconds."""
     now = time.monotonic()
     for quiet_again in [each for each, then in _last_warned.items() if now - then > _QUIET_SECONDS]:
         del _last_warned[quiet_again]
-    if source not in _last_warned:
+    if source not in _last_warned and len(_last_warned) < _MOST_AT_A_TIME:
         _last_warned[source] = now
         log.warning("%s", text[:1000])
 

@@ -20,8 +20,8 @@ def apply_command(
 ) -> None:
     """Never raises: what cannot be used is left out, with a warning. A joint that is given no value keeps its last."""
 
-    def warn(kind: str, text: str) -> None:
-        warn_throttled(f"{instance.name} {kind}", f"{instance.name}: {text}")
+    def warn(mistake: str, text: str) -> None:
+        warn_throttled(f"{instance.name} {mistake}", f"{instance.name}: {text}")
 
     wanted: dict[str, dict[str, float]] = {}
     for interface, values in arrays.items():
@@ -30,13 +30,16 @@ def apply_command(
             owners = [name for name in names if interface in _declared(instance, name, "commands")]
             if len(values) != len(owners):
                 fits = f"neither its {len(names)} names nor the {len(owners)} with that interface"
-                warn("length", f"a joint command is refused: {len(values)} {interface} values fit {fits}.")
+                warn(
+                    f"length {interface} {len(values)} {len(names)}",
+                    f"a joint command is refused: {len(values)} {interface} values fit {fits}.",
+                )
                 return
         for name, value in zip(owners, values, strict=False):
             if Servo.is_usable(value):
                 wanted.setdefault(name, {})[interface] = value
             elif not math.isnan(value):
-                warn("value", f"a {interface} command of {value} for '{name}' is ignored.")
+                warn(f"value {interface} {name}", f"a {interface} command of {value} for '{name}' is ignored.")
 
     timeout, priority = instance.settings.command_timeout, instance.settings.command_priority
     expires_ns = NEVER if timeout is None else min(time_ns + round(timeout * 1e9), NEVER)
@@ -44,12 +47,18 @@ def apply_command(
         servo = instance.servos.get(name)
         usable = {key: value for key, value in given.items() if servo and key in servo.design.interfaces}
         if name not in instance.description.joints:
-            warn("name", f"a joint command names '{name}', which is not a joint. {suggest(name, instance.servos)}")
+            warn(
+                f"name {name}",
+                f"a joint command names '{name}', which is not a joint. {suggest(name, instance.servos)}",
+            )
         elif servo is None or not usable:
             if not instance.description.joints[name].mimic:
-                warn("interface", f"joint '{name}' has no {' or '.join(given)} command interface; 'actuate' adds one.")
+                warn(
+                    f"interface {name}",
+                    f"joint '{name}' has no {' or '.join(given)} command interface; 'actuate' adds one.",
+                )
         elif instance.host and instance.host.claims(name):
-            warn("claimed", f"joint '{name}' is claimed by a controller, so it ignores the JointState topic.")
+            warn(f"claimed {name}", f"joint '{name}' is claimed by a controller, so it ignores the JointState topic.")
         elif priority == "all":
             servo.command(servo.commanded() | usable, expires_ns)
         elif winner := next((key for key in priority if key in usable), None):

@@ -28,6 +28,7 @@ from sim_bridge.ros.convert import parameter_values
 from sim_bridge.ros.diagnostics import Diagnostics
 from sim_bridge.ros.parameters import Parameters
 from sim_bridge.ros.player import Player
+from sim_bridge.ros.rivals import RivalClocks
 from sim_bridge.ros.services import serve_basics
 from sim_bridge.ros.stand_in.channel import Desk
 from sim_bridge.ros.stand_in.server import Server
@@ -73,6 +74,7 @@ def run(
         player = Player(bridge, executor, plan.run)
         Parameters(player, plan.run)
         Diagnostics(player)
+        player.chores.append(RivalClocks(node))
         _serve(player)
         if desk:
             Server(player, desk, find_viewer, stack, has_window=bool(gz_sim and gz_sim.has_window))
