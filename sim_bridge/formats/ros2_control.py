@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lxml import etree
 
-from sim_bridge.common.errors import suggest
+from sim_bridge.common.errors import meant, suggest
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.validation import Number, Raw, Settings
 from sim_bridge.description.interfaces import Component, ControlBlock
@@ -14,6 +14,7 @@ from sim_bridge.description.joints import Joint, Mimic
 from sim_bridge.formats.elements import Element
 
 ADDED_BLOCK = "sim_bridge_actuate"
+_SERVED = ("position", "velocity", "effort", "acceleration")
 
 
 class _InitialValue(Settings):
@@ -35,6 +36,10 @@ def read_blocks(robot: Element, joints: Mapping[str, Joint], notes: Notes) -> li
             if component.kind == "joint" and component.commands and not joints[component.name].is_scalar:
                 text = f"joint '{component.name}' is {joints[component.name].type}, so its commands have no effect."
                 notes.add("not_simulated", element.place, text)
+            for each in element.all() if component.kind == "joint" else ():
+                if each.tag.endswith("_interface") and (right := meant(each.get("name"), _SERVED)):
+                    text = f"the interface '{each.get('name')}' of joint '{component.name}' is not simulated."
+                    notes.add("warning", each.place, f"{text} Did you mean '{right}'?")
             components.append(component)
         parameters, hardware = _parameters(block, "hardware/param"), block.text_of("hardware/plugin")
         blocks.append(ControlBlock(block.get("name"), parameters, tuple(components), hardware))

@@ -59,7 +59,9 @@ def test_check_gives_topics_gains_repairs_and_omissions_as_json(arm):
         "not_simulated": "9: Gazebo plugin 'wind'",
     }.items():
         assert [note.startswith(f"{arm}:{start}") for note in robot[key]] == [True], robot[key]
-    assert robot["remarks"] == []
+    assert [each.rpartition("will end: ")[2] for each in robot["remarks"]] == [
+        "the <limit> of joint '[b]hinge' has no velocity."
+    ]
 
 
 def test_check_remarks_on_the_hollows_of_a_mesh_that_moves(arm):

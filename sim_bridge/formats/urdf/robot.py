@@ -18,6 +18,7 @@ from sim_bridge.formats.urdf.gazebo_model import apply_model
 from sim_bridge.formats.urdf.gazebo_references import apply_references
 from sim_bridge.formats.urdf.joints import read_joint
 from sim_bridge.formats.urdf.links import LinkReader
+from sim_bridge.formats.urdf.proofreading import proofread
 
 _LOOP_ADVICE = "A URDF is a tree: open the loop, and let a <joint> inside <gazebo> close it."
 
@@ -31,6 +32,7 @@ def read_robot(robot: Element, packages: Packages, notes: Notes) -> Draft:
         shapes=sum(each.tag in ("visual", "collision") for each in robot.all("link/*")),
         moving_joints=sum(each.get("type") != "fixed" for each in robot.all("joint")),
     )
+    proofread(robot, notes)
     links = by_name(map(LinkReader(robot, packages, notes).read, link_elements), "link")
     joints = by_name(map(read_joint, robot.all("joint")), "joint")
     lumps = lumps_of(robot, joints, chains(links, joints, loop_advice=_LOOP_ADVICE))
