@@ -1,8 +1,9 @@
 """Writing a file so that other processes see all of it or none of it."""
 
+import fcntl
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,5 +14,18 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft") as scratch:
         draft = Path(scratch, "draft")
         with draft.open("wb") as file:
+            with suppress(OSError):  # where there are no locks, no draft counts as abandoned
+                fcntl.flock(file, fcntl.LOCK_EX)
             yield file
-        draft.replace(path)
+            file.flush()
+            draft.replace(path)
+
+
+def clear_abandoned(folder: Path) -> None:
+    """Removes the drafts of writers that were killed. One that is empty may not be locked yet, and stays."""
+    for draft in folder.glob(".draft????????/draft"):
+        with suppress(OSError), draft.open("rb") as file:
+            if draft.stat().st_size:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                draft.unlink()
+                draft.parent.rmdir()

@@ -1,11 +1,14 @@
 """Places in users' files, and reading such a file whole."""
 
+import codecs
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.limits import MAX_FILE_BYTES
+
+IS_UTF16 = "it is UTF-16 text. Save it as UTF-8"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,11 @@ def read_bytes(path: Path) -> bytes:
     if len(content) > MAX_FILE_BYTES:
         raise SimBridgeError(f"{path}: the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB.")
     return content
+
+
+def is_utf16(content: bytes) -> bool:
+    """For the message of a reader that has failed. Editors start such a file with a mark."""
+    return content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def folder_entries(folder: Path) -> list[str]:

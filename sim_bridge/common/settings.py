@@ -96,6 +96,13 @@ class SphericalCoordinates(Settings):
     """From east to the world's x axis, anticlockwise. At 0, y points north."""
 
 
+def _around_zero(limits: tuple[float, float]) -> tuple[float, float]:
+    if not limits[0] < 0 < limits[1]:
+        understood = f"that is from {limits[0]:g} to {limits[1]:g}"
+        raise ValueError(f"{understood}, and it should be from below 0 to above 0, as [-12.5, 12.5] or 12.5 is")
+    return limits
+
+
 class JointSettings(Settings):
     """Overrides for one joint. Units are N·m and radians, or N and metres for a prismatic joint."""
 
@@ -103,8 +110,8 @@ class JointSettings(Settings):
     """Position gain. Unless `kv` is set too, the joint stays critically damped."""
     kv: NonNegative | None = None
     """Velocity gain."""
-    force_range: Annotated[tuple[Annotated[Number, Field(lt=0)], Positive], _AS_RANGE, counted(1, 2)] | None = None
-    """Lowest and highest effort, or one number for both directions. Replaces the URDF's effort limit."""
+    force_range: Annotated[tuple[Number, Number], AfterValidator(_around_zero), _AS_RANGE, counted(1, 2)] | None = None
+    """Lowest and highest effort, around 0, or one number for both directions. Replaces the URDF's effort limit."""
     damping: NonNegative | None = None
     """Viscous damping. Replaces the URDF's."""
     friction: NonNegative | None = None

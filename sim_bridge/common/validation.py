@@ -170,4 +170,6 @@ def _explain(model: type[Settings], details: ErrorDetails) -> str:
         cause = "it should hold named settings"
     if kind in ("float_parsing", "int_parsing") and "," in str(value):
         cause = "write decimals with a point, and put spaces between numbers"
+    if kind in ("float_parsing", "int_parsing") and {"(", ")"} & set(str(value)):
+        cause = "that was read as one of its numbers. Write a list as [1.5, 0, 2], or as 1.5 0 2"
     return f"{name} is {reprlib.repr(value) if len(str(value)) > 80 else repr(value)}: {cause}."

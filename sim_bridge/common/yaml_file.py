@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.composer import Composer
 from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
 
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place, read_bytes
@@ -26,6 +27,9 @@ def explained(path: Path | str) -> Iterator[None]:
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise Place(str(path), line).error(f"not valid YAML: {error.problem}.") from None
+    except ReaderError as error:
+        cause = f"it is not UTF-8 text, from byte {error.position} on. Save it as UTF-8."
+        raise Place(str(path)).error(f"not valid YAML: {cause}") from None
     except SimBridgeError:
         raise
     except Exception as error:  # the parser meets a wrong tag with whatever its next line happens to raise

@@ -22,7 +22,7 @@ def latecomers(engine: Engine, header: Header) -> tuple[list[Instance], str]:
             each for each in lacking if not any(x.collisions for x in each.description.links.values())
         ], header.world
     scenery = (*world.description.scenery, *map(_as_scenery, lacking))
-    return lacking, fingerprint(replace(world.description, scenery=scenery))
+    return lacking, fingerprint(replace(world.description, scenery=scenery))[0]
 
 
 def _as_scenery(instance: Instance) -> StaticModel:

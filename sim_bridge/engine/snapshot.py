@@ -21,6 +21,7 @@ from sim_bridge.engine.snapshot_file import Header, SavedRobot
 from sim_bridge.engine.state_layout import Layout, Translation
 from sim_bridge.formats.ros2_control import without_added_blocks
 from sim_bridge.formats.source import Request
+from sim_bridge.model.fingerprint import first_difference
 from sim_bridge.physics import sleep
 from sim_bridge.plugin import Device, Sensor
 
@@ -50,6 +51,7 @@ def save(engine: Engine, path: Path) -> None:
         seed=engine.run.seed,
         world=engine.world.facts.fingerprint,
         world_file=engine.world.place.file,
+        world_traits=engine.world.facts.traits,
         robots=tuple(map(_saved, instances)),
         alterations=dict(engine.alterations.by_body),
         world_settings=rebased(engine.run, engine.folder).model_dump(mode="json", include=_OF_THE_WORLD),
@@ -167,8 +169,12 @@ def _parts(instances: list[Instance]) -> Iterator[tuple[str, Device | None, dict
 
 def _check_same_world(engine: Engine, header: Header, world_key: str, place: Place) -> None:
     world = engine.world
-    if header.world != world_key:
-        raise place.error(f"it was saved in the world {header.world_file}, which differs from {world.place.file}.")
+    differs = f"it was saved in the world {header.world_file}, which differs from {world.place.file}"
+    if header.world_traits is None:
+        if header.world != world_key:
+            raise place.error(f"{differs}.")
+    elif difference := first_difference(header.world_traits, world.facts.traits):
+        raise place.error(f"{differs}: {difference}.")
     if header.step_ns != engine.step_ns or header.time_ns % engine.step_ns:
         raise place.error(f"it was saved with a timestep of {header.step_ns / 1e9:g}, not {engine.step_ns / 1e9:g}.")
     if header.gravity != world.facts.gravity:

@@ -10,8 +10,9 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
+from pydantic_core import PydanticSerializationError
 
-from sim_bridge.common.atomic import replacing
+from sim_bridge.common.atomic import clear_abandoned, replacing
 from sim_bridge.common.errors import SimBridgeError
 from sim_bridge.common.files import Place
 from sim_bridge.common.limits import MAX_SNAPSHOT_BYTES
@@ -19,6 +20,7 @@ from sim_bridge.common.settings import RobotSettings, Seed, Water
 from sim_bridge.common.validation import Number, Raw, Settings, Vector, counted
 from sim_bridge.engine.alterations import Alteration
 from sim_bridge.engine.state_layout import Layout
+from sim_bridge.model.fingerprint import Traits
 
 VERSION = 1
 _FORMAT = "sim_bridge snapshot"
@@ -51,6 +53,8 @@ class Header(Settings):
     seed: Seed
     world: str
     world_file: str
+    world_traits: Traits | None = None
+    """Where there are any, they count in place of `world`."""
     robots: tuple[SavedRobot, ...]
     alterations: dict[str, Alteration] = {}
     world_settings: dict[str, Any] = {}
@@ -62,8 +66,14 @@ class Header(Settings):
 def write(path: Path, header: Header, layout: Layout, arrays: dict[str, np.ndarray]) -> None:
     """The file is replaced whole or not at all."""
     parts = {"header": header, "layout": layout}
-    texts = {name: np.frombuffer(part.model_dump_json().encode(), np.uint8) for name, part in parts.items()}
     try:
+        texts = {name: np.frombuffer(part.model_dump_json().encode(), np.uint8) for name, part in parts.items()}
+    except PydanticSerializationError:
+        paths = [header.world_file, *(str(each.folder) for each in header.robots)]
+        suspects = ", ".join(ascii(each) for each in paths if not each.isprintable()) or "a setting"
+        raise SimBridgeError(f"{path}: cannot be written: a name in {suspects} is not UTF-8. Rename it.") from None
+    try:
+        clear_abandoned(path.parent)
         with replacing(path) as file:
             np.savez_compressed(file, **texts, **arrays)  # type: ignore[arg-type]
     except (OSError, ValueError) as error:

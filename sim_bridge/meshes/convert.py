@@ -1,5 +1,6 @@
 """From a file's bytes to parts: choose the reader, place its patches, and merge those that look the same."""
 
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,7 @@ import numpy as np
 
 from sim_bridge.common import array_cache
 from sim_bridge.common.errors import SimBridgeError, suggest
+from sim_bridge.common.files import IS_UTF16, is_utf16
 from sim_bridge.meshes.files import SideFiles
 from sim_bridge.meshes.normals import creased_normals, unique_rows
 from sim_bridge.meshes.part import MeshPart, mirrors, transform_normals, unit_normals
@@ -17,6 +19,7 @@ from sim_bridge.meshes.patch import Material, Patch, check_triangle_count
 from sim_bridge.meshes.read_dae import read_dae
 from sim_bridge.meshes.read_trimesh import read_gltf, read_obj, read_obj_objects, read_stl
 
+_DECIMAL_COMMA = re.compile(rb"(?m)^[ \t]{0,99}(?:vertex|v[nt]?)[ \t][-+.\deE \t]{0,200}?([-+]?\d{1,30},\d{1,30})")
 _READERS = {".stl": read_stl, ".obj": read_obj, ".dae": read_dae, ".gltf": read_gltf, ".glb": read_gltf}
 
 
@@ -36,10 +39,21 @@ def convert(path: Path, data: bytes, side_files: SideFiles, only: str | None) ->
             groups = _group_by_material(patches if only is None else _named(patches, only))
     except Exception as error:  # the parsers meet a malformed file with whatever their next line happens to raise
         cause = str(error) if isinstance(error, ValueError | OSError | SyntaxError) else f"it is malformed ({error!r})"
+        cause = _fault_of_text(data) or cause
         raise SimBridgeError(f"{path}: this {suffix[1:].upper()} file cannot be used: {cause}.") from error
+    if not groups and (fault := _fault_of_text(data)):
+        raise SimBridgeError(f"{path}: this {suffix[1:].upper()} file cannot be used: {fault}.")
     if not groups:
         raise SimBridgeError(f"{path}: no triangles were found in this {suffix[1:].upper()} file.")
     return [_merge(patches) for patches in groups]
+
+
+def _fault_of_text(data: bytes) -> str | None:
+    """Two that make the parsers of STL and OBJ name a wrong cause."""
+    if found := _DECIMAL_COMMA.search(data):
+        line = data.count(b"\n", 0, found.start(1)) + 1
+        return f"the number '{found[1].decode()}' on line {line} cannot be read. Write decimals with a point"
+    return IS_UTF16 if is_utf16(data) else None
 
 
 def _named(patches: Iterable[Patch], name: str) -> Iterator[Patch]:

@@ -1,27 +1,29 @@
 """The scene that robots go into, from MJCF or from a description, and the physics options that they rely on."""
 
 import re
+import resource
 from pathlib import Path
 from typing import NamedTuple
 
 import mujoco
 import numpy as np
 
-from sim_bridge.common import array_cache
-from sim_bridge.common.files import Place, read_bytes
+from sim_bridge.common.files import IS_UTF16, Place, is_utf16, read_bytes
 from sim_bridge.common.notes import Notes
 from sim_bridge.common.settings import Quality
 from sim_bridge.description.surroundings import Surroundings, Three
 from sim_bridge.description.world import WorldDescription
 from sim_bridge.model.compiler import compile_spec, one_line
 from sim_bridge.model.contacts import ANY_ROBOT, WORLD_PRIORITY, harden_defaults
-from sim_bridge.model.fingerprint import fingerprint
+from sim_bridge.model.fingerprint import Traits, fingerprint, mjcf_fingerprint
 from sim_bridge.model.scenery import build_scenery
 from sim_bridge.physics.pads import PAD_PRIORITY
 
 _GROUND = Path(__file__).with_name("ground.xml")
 _ARENA_BYTES = 512 * 2**20
 """Address space only: pages that no contact needs are never touched."""
+_ARENAS_UNDER_A_CAP = 64
+"""On address space. A simulation has up to three, and a spawn makes more for a moment."""
 _AUTHORED_TIMESTEP, _AUTHORED_IMPRATIO = 1, 2
 """Bits of `MjSpec.authored.option`, in the order of mjOption's fields."""
 _OWN_STATE = ("act", "history", "ctrl", "eq_active", "userdata", "plugin_state")
@@ -36,6 +38,7 @@ class Facts(NamedTuple):
     gravity: tuple[float, float, float]
     fingerprint: str
     """Tells one scene from another."""
+    traits: Traits
 
 
 class World:
@@ -64,6 +67,7 @@ class World:
             if source is None and surroundings.fluid:
                 self.spec.delete(self.spec.geom("ground"))
             self.has_own_timestep = bool(self.spec.authored.option & _AUTHORED_TIMESTEP)
+            _check_finite(self.spec, self.place)
             _fit_for_robots(self.spec, self.place)
         option = self.spec.option
         timestep = timestep or option.timestep
@@ -84,7 +88,9 @@ class World:
         # At MuJoCo's default tolerance, the contact normal of a rolling tyre jitters by enough to shake an IMU.
         option.ccd_tolerance = min(option.ccd_tolerance, 1e-10)
         option.ccd_iterations = max(option.ccd_iterations, 100)
-        self.spec.memory = max(self.spec.memory, _ARENA_BYTES)
+        cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+        arena = _ARENA_BYTES if cap == resource.RLIM_INFINITY else min(_ARENA_BYTES, cap // _ARENAS_UNDER_A_CAP)
+        self.spec.memory = max(self.spec.memory, arena)
 
     def compile(self, *, is_fleeting: bool = False) -> mujoco.MjModel:
         """The world alone. Call it before reading `facts`.
@@ -100,11 +106,13 @@ class World:
         else:
             model = self.painted(compile_spec(self.spec.copy(), self.place))
         data = mujoco.MjData(model)
+        key, traits = fingerprint(self.description) if self.description else mjcf_fingerprint(model)
         self.facts = Facts(
             bodies=model.nbody,
             state_sizes={name: getattr(data, name).size for name in _OWN_STATE},
             gravity=tuple(model.opt.gravity.tolist()),
-            fingerprint=fingerprint(self.description) if self.description else _mjcf_fingerprint(model),
+            fingerprint=key,
+            traits=traits,
         )
         return model
 
@@ -133,9 +141,15 @@ class World:
         return model
 
 
-def _mjcf_fingerprint(model: mujoco.MjModel) -> str:
-    shapes = np.round(np.hstack([model.geom_pos, model.geom_size])[model.geom_dataid < 0], 6) + 0.0
-    return array_cache.make_key(model.nq, model.nbody, model.geom_type.tolist(), shapes.tolist())[:16]
+def _check_finite(spec: mujoco.MjSpec, place: Place) -> None:
+    """MuJoCo only warns of a NaN in a file."""
+    for kind, parts in (("body", spec.bodies), ("geom", spec.geoms), ("joint", spec.joints)):
+        for part, name in ((each, name) for each in parts for name in ("pos", "quat", "axis", "size")):
+            if not np.isfinite(values := getattr(part, name, 0)).all():
+                whose = f"{kind} '{part.name}'" if part.name else f"a {kind} in '{part.parent.name or 'a body'}'"
+                raise place.error(
+                    f"the {name} of {whose} is {' '.join(map('{:g}'.format, values))}: it should be finite."
+                )
 
 
 def _fit_for_robots(spec: mujoco.MjSpec, place: Place) -> None:
@@ -176,5 +190,5 @@ def _read(path: Path) -> mujoco.MjSpec:
     except (ValueError, mujoco.FatalError) as error:
         line = re.search(r"[Ll]ine(?: number)?[ =](\d+)", str(error))
         raise Place(str(path), int(line[1]) if line else None).error(
-            f"not an MJCF world that MuJoCo can read: {one_line(error)}"
+            f"not an MJCF world that MuJoCo can read: {IS_UTF16 + '.' if is_utf16(content) else one_line(error)}"
         ) from None
