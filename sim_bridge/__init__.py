@@ -9,6 +9,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from sim_bridge.common.errors import (
+    ArgumentError,
     DivergedError,
     MissingAssetError,
     NameTakenError,
@@ -23,6 +24,7 @@ __version__ = "0.1.0"
 __all__ = [
     "AirSpeedReading",
     "AltimeterReading",
+    "ArgumentError",
     "Batch",
     "BatchConveyor",
     "BatchGripper",
@@ -33,6 +35,7 @@ __all__ = [
     "BatchRobot",
     "BatchSensor",
     "BatchThruster",
+    "Box",
     "CloudReading",
     "ComputedGains",
     "Contact",
@@ -59,6 +62,7 @@ __all__ = [
     "Recording",
     "Robot",
     "ScanReading",
+    "SegmentationReading",
     "Sensor",
     "SimBridgeError",
     "SimTimeoutError",

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim_bridge.api.motion import Odometry, find_bases, find_controller, odometry_from
-from sim_bridge.common.errors import SimBridgeError, UnknownEntityError, suggest
+from sim_bridge.api.turns import taking_turns
+from sim_bridge.common.errors import ArgumentError, SimBridgeError, UnknownEntityError, is_among, suggest
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Array, Pose
+from sim_bridge.common.limits import MAX_COMMAND
 from sim_bridge.common.settings import Placement, Twist
 from sim_bridge.common.validation import Raw
 from sim_bridge.devices import gripper, thruster
@@ -75,6 +77,7 @@ class _Handle:
         return self._owner
 
 
+@taking_turns()
 class Joint(_Handle):
     """A revolute, continuous or prismatic joint. Units are radians and N·m, or metres and N."""
 
@@ -149,11 +152,13 @@ def check_command(instance: Instance, joint: str, values: dict[str, Any]) -> Non
                 "The setting 'actuate' adds one."
             )
         if not Servo.is_usable(value):
-            raise SimBridgeError(
-                f"The {interface} command for joint '{joint}' is {value!r}: it should be a finite number."
+            raise ArgumentError(
+                f"The {interface} command for joint '{joint}' is {value!r}: it should be a finite number, "
+                f"from {-MAX_COMMAND:g} to {MAX_COMMAND:g}."
             )
 
 
+@taking_turns()
 class Link:
     """A link's own frame, or that of one of the world's bodies or static models, seen from the world."""
 
@@ -228,7 +233,7 @@ class Link:
 def body_handle(engine: Engine, name: str) -> Link:
     """Any body of the world's own, or else a model's frame."""
     bodies = {engine.scene.model.body(body).name: body for body in range(engine.world.facts.bodies)}
-    if name in bodies:
+    if is_among(name, bodies):
         return Link(engine, name, lambda: (bodies[name], None))
     if name not in engine.instances:
         raise UnknownEntityError(f"The world has no body '{name}'. {suggest(str(name), [*bodies, *engine.instances])}")
@@ -271,6 +276,7 @@ class _DeviceHandle(_Handle):
         return self._instance and self._target
 
 
+@taking_turns()
 class Sensor(_DeviceHandle, Generic[_Reading]):
     """Any kind of sensor. Later steps never change a reading."""
 
@@ -296,6 +302,7 @@ class Sensor(_DeviceHandle, Generic[_Reading]):
         raise SimBridgeError(f"A reading of {self._target} is a {type(reading).__name__}, not a {self._type.__name__}.")
 
 
+@taking_turns()
 class Gripper(_DeviceHandle):
     """A surface gripper, or Gazebo's vacuum gripper or detachable joint."""
 
@@ -312,6 +319,7 @@ class Gripper(_DeviceHandle):
         return self._device.holding
 
 
+@taking_turns()
 class Thruster(_DeviceHandle):
     """One of ours, which pushes along its link's +Z, or Gazebo's, which pushes along its joint's axis."""
 
@@ -330,6 +338,7 @@ class Thruster(_DeviceHandle):
         self._device.set_force(newtons)
 
 
+@taking_turns()
 class Conveyor(_DeviceHandle):
     """A link whose surface Gazebo's TrackController moves."""
 
@@ -343,6 +352,7 @@ class Conveyor(_DeviceHandle):
         self._device.command(speed=speed)
 
 
+@taking_turns(but=("name",))
 class Robot(_Handle):
     """A robot or a loose object."""
 
@@ -441,7 +451,7 @@ class Robot(_Handle):
 
 def require(instance: Instance, what: str, name: str, choices: Collection[str]) -> str:
     """The name, if it is one of the choices."""
-    if name not in choices:
+    if not is_among(name, choices):
         raise SimBridgeError(f"Robot '{instance.name}' has no {what} '{name}'. {suggest(str(name), choices)}")
     return name
 

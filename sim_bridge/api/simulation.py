@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim_bridge.api.handles import Link, Robot, bodies_of, body_handle
-from sim_bridge.common.errors import SimBridgeError, SimTimeoutError
-from sim_bridge.common.files import Place
+from sim_bridge.api.turns import CLOSED, taking_turns
+from sim_bridge.common.errors import ArgumentError, SimBridgeError, SimTimeoutError
+from sim_bridge.common.files import Place, read_bytes
 from sim_bridge.common.settings import RobotSettings, RunSettings, read_config
 from sim_bridge.common.validation import NonNegative, Raw, Settings
 from sim_bridge.engine import pictures, snapshot
@@ -34,8 +35,9 @@ class _Wait(Settings):
     timeout: NonNegative
 
 
+@taking_turns(but=("close", "time", "run_until", "show"))
 class Simulation:
-    """A world with any number of robots. Use it from one thread at a time.
+    """A world with any number of robots. Calls from several threads take turns, but for `model` and `data` themselves.
 
     Bad input raises SimBridgeError and changes nothing. Repairs and guesses go to the logger `sim_bridge`.
     """
@@ -81,7 +83,7 @@ class Simulation:
     @classmethod
     def from_config(cls, path: FilePath) -> "Simulation":
         """The world and the robots of a config file."""
-        run, raw = read_config(Path(path))
+        run, raw = read_config(_path("from_config", path))
         wanted = inspect.signature(Simulation).parameters
         simulation = cls(run.world, **{name: getattr(run, name) for name in wanted if name != "world"})
         simulation._engine.spawn(Request.listed(run, raw))
@@ -95,8 +97,13 @@ class Simulation:
 
     def close(self) -> None:
         """Ends recordings and the view, and lets go of the world. Readings that were handed out stay valid."""
-        self._running = None
-        self._attached.close()
+        if engine := self._running:
+            with engine.turn:
+                self._running = None
+                try:
+                    self._attached.close()
+                finally:
+                    engine.is_closed = True
 
     @property
     def time(self) -> float:
@@ -158,7 +165,10 @@ class Simulation:
             "namespace": namespace,
         }
         raw = _given("spawn", values | settings)
-        (instance,) = self._engine.spawn([Request(raw.check(RobotSettings), raw.locate)])
+        robot = raw.check(RobotSettings)
+        if robot.controllers:
+            read_bytes(robot.controllers)
+        (instance,) = self._engine.spawn([Request(robot, raw.locate)])
         return Robot(self._engine, instance)
 
     def spawn_shape(
@@ -217,7 +227,7 @@ class Simulation:
         while not (result := condition()):
             if not steps_left:
                 raise SimTimeoutError(f"The condition is still false after {timeout:g} s, at {self.time:.3f} s.")
-            self._engine.step(1)
+            self.step()
             steps_left -= 1
         return result
 
@@ -237,11 +247,11 @@ class Simulation:
 
     def save(self, path: FilePath) -> None:
         """Writes a snapshot of the whole state."""
-        snapshot.save(self._engine, Path(path))
+        snapshot.save(self._engine, _path("save", path))
 
     def restore(self, path: FilePath) -> None:
         """Goes on from a snapshot of the same world, with exactly its robots. Handles of those that stay are valid."""
-        snapshot.restore(self._engine, Path(path))
+        snapshot.restore(self._engine, _path("restore", path))
 
     def render(
         self, *, eye: ArrayLike | None = None, target: ArrayLike | None = None, size: Sequence[int] = (640, 480)
@@ -268,7 +278,7 @@ class Simulation:
         """
         given = {key: value for key, value in {"eye": eye, "target": target, "size": size}.items() if value is not None}
         shot = Raw.at(Place("record"), given).check(pictures.Shot)
-        return self._attached.enter_context(Recording(start_recorder(self._engine, Path(path), shot)))
+        return self._attached.enter_context(Recording(start_recorder(self._engine, _path("record", path), shot)))
 
     def show(self, *, port: int | None = None, host: str | None = None, block: bool = False) -> str:
         """Serves a view for a browser, until the simulation is closed, and returns its URL.
@@ -295,12 +305,19 @@ class Simulation:
     @property
     def _engine(self) -> Engine:
         if self._running is None:
-            raise SimBridgeError("This Simulation is closed.")
+            raise SimBridgeError(CLOSED)
         return self._running
 
 
 def _given(call: str, values: dict[str, Any]) -> Raw:
     return Raw.at(Place(call), {key: value for key, value in values.items() if value is not None})
+
+
+def _path(call: str, path: FilePath) -> Path:
+    try:
+        return Path(path)
+    except TypeError:
+        raise ArgumentError(f"{call}: the path is {path!r}: it should be text or a Path.") from None
 
 
 def check_steps(steps: int) -> int:

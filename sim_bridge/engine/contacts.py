@@ -131,7 +131,7 @@ class _Rehearsal:
         before, flags = [array.copy() for array in arrays], model.opt.enableflags
         self._witness.seen.clear()
         try:
-            if stepper.advance(1) in (loop.DIVERGED, loop.FATAL):
+            if stepper.advance(1) in (loop.DIVERGED, loop.FATAL, loop.SPOILT):
                 stepper.undo()
         finally:
             model.opt.enableflags = flags

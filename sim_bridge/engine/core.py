@@ -1,5 +1,6 @@
 """One world in motion."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Protocol
 import mujoco
 import numpy as np
 
-from sim_bridge.common.errors import DivergedError, PhysicsError, SimBridgeError, UnknownEntityError, suggest
+from sim_bridge.common.errors import DivergedError, PhysicsError, SimBridgeError, UnknownEntityError, is_among, suggest
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.settings import RunSettings, Twist
 from sim_bridge.engine import divergence
@@ -59,6 +60,8 @@ class Engine:
         self.run = run
         self.folder = Path.cwd()
         """Where the relative paths of `run` start."""
+        self.turn, self.is_closed = threading.RLock(), False
+        """The Python interface holds that lock during each call, and refuses once closed."""
         self.observers: list[Observer] = []
         self.changes = 0
         """Counts what is no step: robots and topics that come or go, and jumps of bodies or of time."""
@@ -76,7 +79,7 @@ class Engine:
         return self._clock.item()
 
     def instance(self, name: str) -> Instance:
-        if name not in self.instances:
+        if not is_among(name, self.instances):
             raise UnknownEntityError(f"There is no robot '{name}'. {suggest(str(name), self.instances)}")
         return self.instances[name]
 
@@ -203,6 +206,8 @@ class Engine:
             return False
         if outcome == loop.FATAL:
             raise self.scene.undo_fatal_error()
+        if outcome == loop.SPOILT:
+            raise divergence.refusal(self.scene, self.step_ns)
         if outcome == loop.DIVERGED:
             raise self._undo_divergence()
         refusal = None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sim_bridge.common.errors import DivergedError, PhysicsError
 from sim_bridge.engine.instance import Instance
 from sim_bridge.model.scenery import owners
 from sim_bridge.plugin.scene import Scene
@@ -14,21 +15,42 @@ _DEEP_OVERLAP_M = 0.02
 def explain(scene: Scene, instances: Sequence[Instance], velocities: np.ndarray, time_s: float) -> str:
     """`scene` holds the state before the failed step, and `velocities` those after it."""
     model, data = scene.model, scene.data
-    is_broken = ~np.isfinite(data.qvel)
     speeds = np.abs(data.qvel) if np.isnan(velocities).any() else np.abs(velocities)
-    dof = int(np.argmax(is_broken if is_broken.any() else speeds))
+    dof = int(np.argmax(speeds))
     body = model.dof_bodyid[dof]
-    joint = model.joint(model.dof_jntid[dof]).name
-    culprit = f"joint '{joint}'" if joint else f"the free joint of '{model.body(body).name}'"
+    culprit = _joint_called(scene, model.dof_jntid[dof])
     return (
         f"The physics diverged at {time_s:.3f} s, at {culprit}. The likely cause is {_cause(scene, instances, body)}. "
         "The state is that of the last good step."
     )
 
 
+def refusal(scene: Scene, step_ns: int) -> PhysicsError:
+    """Why no step was taken from what was written to the model or to its data."""
+    model, data = scene.model, scene.data
+    if model.opt.timestep != step_ns / 1e9:
+        return PhysicsError(
+            f"sim.model.opt.timestep is {model.opt.timestep:g}, but the clock goes in steps of {step_ns / 1e9:g} s. "
+            "Set it back, and give the Simulation a timestep."
+        )
+    joints = [*np.searchsorted(model.jnt_qposadr, np.flatnonzero(~np.isfinite(data.qpos)), "right") - 1]
+    joints += [*model.dof_jntid[~np.isfinite(data.qvel)]]
+    if joints:
+        culprit = _joint_called(scene, joints[0])
+    else:
+        mocap = np.isfinite(np.hstack([data.mocap_pos, data.mocap_quat])).all(axis=1).argmin()
+        culprit = f"'{model.body(np.argmax(model.body_mocapid == mocap)).name}'"
+    return DivergedError(f"No step was taken: {culprit} has a value that is not finite, written to sim.data.")
+
+
+def _joint_called(scene: Scene, joint: int) -> str:
+    name, body = scene.model.joint(joint).name, scene.model.body(scene.model.jnt_bodyid[joint]).name
+    return f"joint '{name}'" if name else f"the free joint of '{body}'"
+
+
 def _cause(scene: Scene, instances: Sequence[Instance], body: int) -> str:
     model, data = scene.model, scene.data
-    if not all(np.isfinite(each).all() for each in (data.qpos, data.qvel, data.xfrc_applied, data.qfrc_applied)):
+    if not all(np.isfinite(each).all() for each in (data.xfrc_applied, data.qfrc_applied)):
         return "a value that is not finite, written to sim.data"
     for instance in (each for each in instances if model.body_rootid[body] in each.roots):
         forces = {f"joint '{name}'": float(servo.record["piece_push"]) for name, servo in instance.servos.items()}

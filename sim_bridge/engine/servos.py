@@ -50,7 +50,10 @@ class Servo(Part):
         """Whether a number, or each of an array, can be a command."""
         if isinstance(value, float | int):
             return abs(value) <= MAX_COMMAND
-        return np.asarray(value).dtype.kind in "fiu" and bool(np.all(np.abs(value) <= MAX_COMMAND))
+        try:
+            return np.asarray(value).dtype.kind in "fiu" and bool(np.all(np.abs(value) <= MAX_COMMAND))
+        except ValueError:  # ragged
+            return False
 
     def command(self, values: Mapping[str, float], expires_ns: int = servo.NEVER) -> None:
         """Claims exactly these interfaces."""

@@ -5,6 +5,7 @@ all belong to the present time, and sensors stamp them with it.
 """
 
 import functools
+import math
 from typing import Any
 
 import mujoco
@@ -36,6 +37,7 @@ WORLD = layout(
     ("limp_dofs", TABLE),
     ("loose", TABLE),  # as `sweeps.LOOSE`
     ("enable_flags", ADDRESS),  # the model's
+    ("timestep", ADDRESS),  # likewise
     *((name, ADDRESS) for name in ("model", "data", "trap", "take_steps", *MUJOCO_FUNCTIONS)),
     *((name, "i8") for name in ("trees", "bodies")),  # 0 unless some may sleep
     ("update_sleep", ADDRESS),
@@ -51,7 +53,7 @@ WORLD = layout(
     ("steps", "i8"),
     ("outcome", "i8"),
 )
-FINISHED, WOKEN, DIVERGED, FATAL = range(4)
+FINISHED, WOKEN, DIVERGED, FATAL, SPOILT = range(5)
 SAVED_STATE = int(mujoco.mjtState.mjSTATE_FULLPHYSICS) | int(mujoco.mjtState.mjSTATE_WARMSTART)
 
 _CONTROL, _ACTUATE, _FORCE, _TOUCH, _REVISE, _REACT, _SENSE, _REST = range(len(PHASES))
@@ -130,8 +132,14 @@ def run_trapped(location: int, steps: int) -> int:
 
 @kernel
 def advance(location: int, steps: int) -> int:
-    """`run_trapped`, for Python."""
-    return run_trapped(location, steps)
+    """`run_trapped`, for Python, which may have written what no step can start from."""
+    world = record_at(location, WORLD)
+    is_sound = doubles(world.timestep)[0] == world.physics.step_ns / 1e9
+    inputs = longs(world.inputs.first)
+    for index in range(world.inputs.count):
+        for item in range(inputs[2 * index + 1]):
+            is_sound &= abs(doubles(inputs[2 * index])[item]) < math.inf
+    return run_trapped(location, steps) if is_sound or not steps else SPOILT
 
 
 @inline

@@ -51,7 +51,8 @@ class Stepper:
             record["update_sleep"] = function_address(sleep.UPDATE)
         self._loose = sweeps.loose_bodies(model)
         record["loose"] = table(self._loose)
-        record["enable_flags"] = address(model.opt.gravity) - _OPTIONS["gravity"][1] + _OPTIONS["enableflags"][1]
+        options = address(model.opt.gravity) - _OPTIONS["gravity"][1]
+        record["enable_flags"], record["timestep"] = (options + _OPTIONS[x][1] for x in ("enableflags", "timestep"))
         self._inputs = spans([data.qpos, data.mocap_pos, data.mocap_quat, data.qvel])
         self._known_inputs = np.zeros(self._inputs[:, 1].sum())
         record["inputs"], record["known_inputs"] = table(self._inputs), address(self._known_inputs)

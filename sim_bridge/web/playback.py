@@ -15,7 +15,7 @@ from sim_bridge.engine.instance import Instance
 Command = Callable[[], object]
 
 _PACED_STRIDE_S = 0.005
-_LOOK_EVERY_S = 0.1
+_LOOK_EVERY_S = 0.02
 _IDLE_AFTER_S = 0.5
 
 
@@ -93,7 +93,8 @@ class ProgramPlayback(Playback):
         self._before_ns = 0
         self._asked_at = 0.0
         self._failure = ""
-        self._has_news = threading.Event()
+        self._others_turn = threading.Condition(engine.turn)
+        """Waiting on it lets the program's other threads make their calls."""
         self._joining = threading.Lock()
 
     def ask(self, command: Command) -> None:
@@ -103,7 +104,6 @@ class ProgramPlayback(Playback):
             super().ask(command)
             if self not in self.engine.observers:
                 self.engine.observers.insert(0, self)  # first, so that a recording sees what a command did
-        self._has_news.set()
 
     @property
     def is_paused(self) -> bool:
@@ -141,8 +141,8 @@ class ProgramPlayback(Playback):
     def before_steps(self, steps: int) -> int:
         self.serve()
         while self._is_paused and not self._burst:
-            self._has_news.wait(_LOOK_EVERY_S)
-            self._has_news.clear()
+            with self._others_turn:
+                self._others_turn.wait(_LOOK_EVERY_S)
             self.serve()
         engine = self.engine
         if engine.time_ns != self._before_ns:
@@ -168,7 +168,8 @@ class ProgramPlayback(Playback):
         try:
             while True:
                 try:
-                    self.engine.step(LONGEST_RUN)
+                    with self.engine.turn:
+                        self.engine.advance(LONGEST_RUN)
                 except SimBridgeError as error:
                     log.error("%s", error)
                     self._failure = str(error)

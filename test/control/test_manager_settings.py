@@ -52,7 +52,8 @@ def test_plugins_are_replaced_except_in_kept_blocks(tmp_path):
 
 def test_states_and_commands_cross_the_shared_arrays(tmp_path):
     sim = Simulation()
-    robot = sim.spawn(pendulum(tmp_path, extra=EXTRAS + mount("tilt_link", "arm")), controllers="unread.yaml")
+    (unread := tmp_path / "unread.yaml").touch()
+    robot = sim.spawn(pendulum(tmp_path, extra=EXTRAS + mount("tilt_link", "arm")), controllers=unread)
     wiring = Wiring(robot._owner)
     wiring.bind(robot._owner.scene)
 
