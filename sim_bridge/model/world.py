@@ -145,7 +145,7 @@ def _check_finite(spec: mujoco.MjSpec, place: Place) -> None:
     """MuJoCo only warns of a NaN in a file."""
     for kind, parts in (("body", spec.bodies), ("geom", spec.geoms), ("joint", spec.joints)):
         for part, name in ((each, name) for each in parts for name in ("pos", "quat", "axis", "size")):
-            if not np.isfinite(values := getattr(part, name, 0)).all():
+            if not np.isfinite(values := getattr(part, name, ())).all():
                 whose = f"{kind} '{part.name}'" if part.name else f"a {kind} in '{part.parent.name or 'a body'}'"
                 raise place.error(
                     f"the {name} of {whose} is {' '.join(map('{:g}'.format, values))}: it should be finite."
