@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from sim_bridge.ros import pacing
+from sim_bridge.common import pacing
 
 STEP_NS = 10**6
 
