@@ -1,6 +1,7 @@
 """Fixtures and hooks for the whole suite. Helper modules are in test/support/."""
 
 import fcntl
+import logging
 import os
 import shutil
 import tempfile
@@ -94,3 +95,12 @@ def graph(ros_env, tmp_path, monkeypatch):
     made = Graph(ros_env, tmp_path)
     yield made
     made.close()
+
+
+@pytest.fixture(autouse=True)
+def _keep_log_level():
+    """`sim_bridge check`, when run in this process, would leave later tests without warnings."""
+    log = logging.getLogger("sim_bridge")
+    level = log.level
+    yield
+    log.setLevel(level)
