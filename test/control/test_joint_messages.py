@@ -55,7 +55,8 @@ def test_packed_and_aligned_arrays_mean_the_same(car, messages):
     ("names", "arrays", "warning"),
     [
         (NAMES, {"position": [1.0], "velocity": [9.0]}, "1 velocity values fit neither its 3 names nor the 2"),
-        (NAMES, {"velocity": [math.inf, -1e300]}, "of inf for 'left' is ignored"),
+        (["left"], {"velocity": [math.inf]}, "of inf for 'left' is ignored"),
+        (["right"], {"velocity": [-1e300]}, "of -1e+300 for 'right' is ignored"),
         (["lift"], {"velocity": [9.0]}, "'lift', which is not a joint. Did you mean 'left'?"),
         (["loose"], {"velocity": [9.0]}, "'loose' has no velocity command interface"),
     ],
