@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>sim_bridge</name>
-  <version>0.1.0</version>
+  <version>1.0.0</version>
   <description>A ROS 2 simulator on MuJoCo that runs a robot's URDF as it is, with no GPU.</description>
   <maintainer email="maintainers@users.noreply.simbridge.example">Simbridge maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -20,7 +20,7 @@ from sim_bridge.common.errors import (
     UnknownEntityError,
 )
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"
 __all__ = [
     "AirSpeedReading",
     "AltimeterReading",

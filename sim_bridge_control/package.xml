@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>sim_bridge_control</name>
-  <version>0.1.0</version>
+  <version>1.0.0</version>
   <description>Runs the stock ros2_control controller manager in lockstep with sim_bridge.</description>
   <maintainer email="maintainers@users.noreply.simbridge.example">Simbridge maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -56,10 +56,6 @@ def test_type_checker_knows_the_readings(tmp_path):
     assert (ROOT / "sim_bridge/py.typed").exists()
 
 
-def test_version_is_the_one_that_ros_is_given():
-    assert f"<version>{sim_bridge.__version__}</version>" in (ROOT / "package.xml").read_text()
-
-
 def test_guide_names_all_of_the_plugin_interface():
     guide = (ROOT / "docs/plugins.md").read_text()
     members = [name for kind in (plugin.Device, plugin.Sensor) for name in vars(kind) if not name.startswith("_")]

@@ -8,12 +8,20 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
+import sim_bridge
+
 ROOT = Path(__file__).resolve().parents[2]
 MANIFESTS = [ROOT / "package.xml", *ROOT.glob("sim_bridge_*/package.xml")]
 
 
 def keys(manifest):
     return {element.text for element in etree.parse(manifest).xpath("/package/*[contains(name(), 'depend')]")}
+
+
+def test_every_manifest_has_the_python_packages_version():
+    interfaces = list(ROOT.glob("sim_bridge/ros/interfaces/*/package.xml"))
+    assert interfaces
+    assert {etree.parse(each).findtext("version") for each in MANIFESTS + interfaces} == {sim_bridge.__version__}
 
 
 def test_rosdep_gets_no_pip_key():

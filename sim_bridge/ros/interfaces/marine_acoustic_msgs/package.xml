@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>marine_acoustic_msgs</name>
-  <version>0.1.0</version>
+  <version>1.0.0</version>
   <description>The type that velocity logs need, for an environment that has no marine_acoustic_msgs.</description>
   <maintainer email="maintainers@users.noreply.simbridge.example">Simbridge maintainers</maintainer>
   <license>Apache-2.0</license>
