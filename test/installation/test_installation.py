@@ -1,5 +1,6 @@
 """The product as a stranger gets it: a wheel, installed in a new environment outside the checkout."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -8,7 +9,11 @@ from pathlib import Path
 
 import pytest
 
+import sim_bridge
+
 ROOT = Path(__file__).resolve().parents[2]
+START_X, SCANNER_X, PILLAR_FACE_X = -2.0, -0.064, -1.1 - 0.15
+"""Where Nav2's waffle starts, where its scanner sits on it, and the near side of the pillar that it then faces."""
 ENSURE = "from sim_bridge.ros.standalone import ensure_interfaces; ensure_interfaces()\n"
 USE_INTERFACES = """
 from geometry_msgs.msg import TransformStamped
@@ -142,6 +147,17 @@ def test_a_changed_definition_is_built_again(python, site_packages, tmp_path):
 @pytest.mark.usefixtures("unbuilt")
 def test_the_first_run_ends_with_the_demo(installed, ros_env, tmp_path):
     succeed(installed / "bin/sim_bridge", "run", "--duration", "0.5", cwd=tmp_path, env=ros_env)
+
+
+def test_nav2s_robot_drives_in_its_sandbox(installed, python, shared, ros_env, tmp_path):
+    files = shared / "worlds/nav2/nav2_minimal_tb3_sim"
+    script = shutil.copy(ROOT / "test/support/waffle_drive.py", tmp_path)
+    seen = json.loads(succeed(python, script, installed / "bin/sim_bridge", files, cwd=tmp_path, env=ros_env).stdout)
+    assert Path(seen["package"]).is_relative_to(installed)
+    assert seen["version"] == sim_bridge.__version__
+    assert seen["true_x"] > START_X + 0.3
+    assert seen["odometry_x"] == pytest.approx(seen["true_x"] - START_X, abs=0.02)
+    assert seen["range_ahead"] == pytest.approx(PILLAR_FACE_X - seen["true_x"] - SCANNER_X, abs=0.03)
 
 
 @pytest.mark.parametrize(
