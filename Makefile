@@ -5,12 +5,12 @@ BIN := .venv/bin
 INTERFACE_DEFINITIONS := $(wildcard sim_bridge_msgs/*/* sim_bridge/ros/interfaces/tf2_msgs/*/*)
 CPP_SOURCES = $(shell find sim_bridge_control benchmarks -name '*.cpp' -o -name '*.hpp' -o -name '*.h')
 
-.PHONY: env run test lint bench no-ros-sourced
+.PHONY: env run test lint bench docs no-ros-sourced
 .NOTPARALLEL:
 
-env: .venv/has-interfaces .venv/has-dev
+env: .venv/has-dev .venv/has-interfaces
 
-run: .venv/has-interfaces
+run: .venv/has-interfaces $(if $(findstring .mcap,$(ARGS)),.venv/has-record) $(if $(findstring .mp4,$(ARGS)),.venv/has-video)
 	$(BIN)/sim_bridge run --web=true $(ARGS)
 
 test: env
@@ -25,6 +25,9 @@ lint: env
 bench: env .venv/has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
+docs: .venv/has-docs
+	$(BIN)/mkdocs build $(ARGS)
+
 no-ros-sourced:
 	@if [ -n "$$ROS_DISTRO$$AMENT_PREFIX_PATH" ]; then \
 	  echo "A ROS installation is sourced, and .venv brings ROS wheels of its own: the two must not mix." >&2; \
@@ -36,11 +39,18 @@ $(BIN)/pip: | no-ros-sourced
 	@$(PYTHON) scripts/check_host.py
 	$(PYTHON) -m venv .venv
 
+.venv/has-standalone: EXTRAS = standalone,web
+.venv/has-dev: EXTRAS = standalone,web,record,video,docs,dev
+
+# Bytecode for every module would be an eighth of the environment. Python writes that of the few which are imported.
+.venv/has-standalone: PIP_FLAGS = --no-compile
+unexport PYTHONDONTWRITEBYTECODE
+
 # In compat mode the install is a plain path entry. The default kind would lose to the checkout's own folder, which
 # imports as an empty sim_bridge from its parent.
-.venv/has-standalone .venv/has-dev .venv/has-bench: .venv/has-%: setup.py requirements.txt | $(BIN)/pip no-ros-sourced
+$(addprefix .venv/has-,standalone record video docs dev bench): .venv/has-%: setup.py requirements.txt | $(BIN)/pip no-ros-sourced
 	$(BIN)/python -m pip install --disable-pip-version-check --use-pep517 --config-settings editable_mode=compat \
-	  --editable '.[standalone,web,record,video,$*]'
+	  $(PIP_FLAGS) --editable '.[$(or $(EXTRAS),$*)]'
 	@touch $@
 
 .venv/has-interfaces: .venv/has-standalone $(INTERFACE_DEFINITIONS)
