@@ -21,6 +21,7 @@ from sim_bridge.common.errors import (
 )
 
 __version__ = "1.0.0"
+"""The release, as in `package.xml`."""
 __all__ = [
     "AirSpeedReading",
     "AltimeterReading",

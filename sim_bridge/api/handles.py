@@ -57,7 +57,7 @@ Reading = (
     | VelocityLogReading
     | WrenchReading
 )
-"""Of a built-in sensor."""
+"""A reading of any built-in sensor."""
 _YIELDING = (
     *("air_speed", "altimeter", "dvl", "gps", "magnetometer", "pressure", "range"),
     *("segmentation_camera", "box_camera_image"),
@@ -84,14 +84,16 @@ class Joint(_Handle):
     def __init__(self, engine: Engine, instance: Instance, name: str) -> None:
         super().__init__(engine, instance)
         self.name = name
+        """As in the robot's file."""
 
     @property
     def position(self) -> float:
-        """Not wrapped."""
+        """Radians or metres. An angle is not wrapped."""
         return float(self._instance.scene.data.qpos[self._owner.qpos_of[self.name]])
 
     @property
     def velocity(self) -> float:
+        """In rad/s or m/s."""
         return float(self._instance.scene.data.qvel[self._owner.dof_of[self.name]])
 
     @property
@@ -172,10 +174,12 @@ class Link:
         self._model = model
         self._engine = engine
         self.name = name
+        """As in the robot's or the world's file."""
         self._find = find
 
     @property
     def position(self) -> Array:
+        """Of the frame's origin: (3,) metres in the world's frame."""
         return self._pose().position
 
     @property
@@ -185,11 +189,12 @@ class Link:
 
     @property
     def linear_velocity(self) -> Array:
-        """Of the frame's origin."""
+        """Of the frame's origin: (3,) m/s along the world's axes."""
         return self._twist()[3:]
 
     @property
     def angular_velocity(self) -> Array:
+        """(3,) rad/s about the world's axes."""
         return self._twist()[:3]
 
     @property
@@ -203,11 +208,17 @@ class Link:
         return alterations.friction_of(self._engine.scene.model, self._find()[0])
 
     def set_mass(self, mass: float) -> None:
-        """Its inertia scales along, and servos keep their gains. It lasts through resets, and goes into snapshots."""
+        """In kilograms. It lasts through resets, and goes into snapshots.
+
+        The inertia scales along, and servos keep their gains.
+        """
         self._alter(self._checked("mass", mass))
 
     def set_friction(self, friction: float) -> None:
-        """Of all its collision shapes. It lasts through resets, and goes into snapshots."""
+        """The coefficient of all its collision shapes. It lasts through resets, and goes into snapshots.
+
+        Friction that differs by direction cannot be set.
+        """
         self._alter(self._checked("friction", friction))
 
     def _checked(self, name: str, value: float) -> alterations.Alteration:
@@ -311,6 +322,7 @@ class Gripper(_DeviceHandle):
         self._device.close()
 
     def open(self) -> None:
+        """Lets go of what it holds, and stops looking for a load."""
         self._device.open()
 
     @property
@@ -354,7 +366,10 @@ class Conveyor(_DeviceHandle):
 
 @taking_turns(but=("name",))
 class Robot(_Handle):
-    """A robot or a loose object."""
+    """A robot or a loose object. It and its handles stay valid for as long as it is in the world.
+
+    Asking for a joint, a link or a device that it lacks raises SimBridgeError, which lists those that it has.
+    """
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Robot) and other._owner is self._owner
@@ -364,6 +379,7 @@ class Robot(_Handle):
 
     @property
     def name(self) -> str:
+        """Unique in its world."""
         return self._owner.name
 
     @property
@@ -384,10 +400,11 @@ class Robot(_Handle):
         )
 
     def joint(self, name: str) -> Joint:
+        """One of `joints`."""
         return Joint(self._engine, self._instance, require(self._instance, "moving joint", name, self._owner.qpos_of))
 
     def link(self, name: str | None = None) -> Link:
-        """By default the root, which is all that a shape has."""
+        """One of `links`. By default the root, which is all that a shape has."""
         name = self._instance.description.root if name is None else name
         require(self._instance, "link", name, self._owner.description.links)
         return Link(self._engine, name, lambda: (self._instance.body_id(name), None))
@@ -399,9 +416,10 @@ class Robot(_Handle):
     def sensor(self, link: str, topic: str | None = None, *, reading: type[_Reading]) -> Sensor[_Reading]: ...
 
     def sensor(self, link: str, topic: str | None = None, *, reading: type | None = None) -> Sensor[Any]:
-        """`topic` chooses among several on one link: as its tag writes it, or in full.
+        """The sensor on a link. `topic` chooses among several: as its tag writes it, or in full.
 
-        With `reading`, `read` has that type, and raises SimBridgeError if the sensor gives another.
+        With `reading`, such as `ScanReading`, `read` has that type for a type checker, and raises SimBridgeError if the
+        sensor gives another.
         """
         return Sensor(
             self._engine,
@@ -411,7 +429,10 @@ class Robot(_Handle):
         )
 
     def drive(self, *, linear: float = 0.0, angular: float = 0.0, lateral: float = 0.0) -> None:
-        """Commands its drive plugin as a Twist does: m/s forward, rad/s and m/s to the left. The last one holds."""
+        """Commands its drive plugin as a Twist does: m/s forward, rad/s and m/s to the left. The last one holds.
+
+        Raises SimBridgeError with no such plugin, or for `lateral` on a base that cannot move sideways.
+        """
         twist = {"linear": linear, "angular": angular, "lateral": lateral}
         for base, values in [(each, each._checked(twist, ())) for each in find_bases(self._instance)]:
             base.command(**values)
@@ -422,13 +443,15 @@ class Robot(_Handle):
         return odometry_from(find_bases(self._instance)[0].record["odometry"], self._engine.time_ns)
 
     def gripper(self, link: str, topic: str | None = None) -> Gripper:
-        """`topic` chooses among several on one link, as for `sensor`."""
+        """The gripper or detachable joint on a link. `topic` chooses among several, as for `sensor`."""
         return Gripper(self._engine, self._owner, find_device(self._instance, gripper.Holder, "gripper", link, topic))
 
     def conveyor(self, link: str) -> Conveyor:
+        """The conveyor or track that a link is."""
         return Conveyor(self._engine, self._owner, find_device(self._instance, Track, "conveyor", link))
 
     def thruster(self, link: str) -> Thruster:
+        """The thruster on a link."""
         return Thruster(self._engine, self._owner, find_device(self._instance, thruster.ThrustSource, "thruster", link))
 
     def device(self, link: str, kind: str) -> Any:
@@ -438,13 +461,14 @@ class Robot(_Handle):
     def set_pose(self, xyz: ArrayLike, rpy: ArrayLike = (0, 0, 0)) -> None:
         """Puts a URDF's root link or an SDF model's frame there, at rest, with what the robot holds.
 
-        `reset` still returns it to its start.
+        `xyz` is metres in the world's frame, and `rpy` radians about its fixed x, y and z axes. `reset` still returns
+        the robot to its start.
         """
         pose = Raw.at(Place("set_pose"), {"xyz": xyz, "rpy": rpy}).check(Placement)
         self._engine.teleport(Entity.of_instance(self._instance), Pose.from_rpy(pose.xyz, pose.rpy))
 
     def set_twist(self, linear: ArrayLike, angular: ArrayLike = (0, 0, 0)) -> None:
-        """Sets the velocities of the frame that `set_pose` places, in the world's axes."""
+        """Sets the velocities of the frame that `set_pose` places: m/s and rad/s, in the world's axes."""
         twist = Raw.at(Place("set_twist"), {"linear": linear, "angular": angular}).check(Twist)
         self._engine.set_twist(Entity.of_instance(self._instance), twist)
 

@@ -20,12 +20,15 @@ class Odometry:
     """
 
     stamp: float
+    """Simulated seconds."""
     position: Array
+    """Metres, in the odometry's frame."""
     rotation: Array
     """3x3. Its columns are the base's axes."""
     linear_velocity: Array
-    """In the base's frame, as is the angular one."""
+    """In m/s, in the base's frame."""
     angular_velocity: Array
+    """In rad/s, in the base's frame."""
 
     @property
     def yaw(self) -> Any:

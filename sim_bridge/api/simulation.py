@@ -60,7 +60,8 @@ class Simulation:
     ) -> None:
         """`world` is an SDF world, an MJCF scene, a Nav2 map's YAML file, or None for a ground plane or open water.
 
-        An unset timestep or gravity is the world's own. The other arguments are those of a config file.
+        An unset timestep or gravity is the world's own. The other arguments are the run's settings, as in a config
+        file.
         """
         values = {
             "world": world,
@@ -96,7 +97,10 @@ class Simulation:
         self.close()
 
     def close(self) -> None:
-        """Ends recordings and the view, and lets go of the world. Readings that were handed out stay valid."""
+        """Ends recordings and the view, and lets go of the world, as the end of a `with` does.
+
+        Handles then raise SimBridgeError. Readings that were handed out stay valid.
+        """
         if engine := self._running:
             with engine.turn:
                 self._running = None
@@ -122,7 +126,11 @@ class Simulation:
 
     @property
     def data(self) -> mujoco.MjData:
-        """Replaced with `model`. Its poses and velocities belong to `time`. State that you write to it is taken up."""
+        """Replaced with `model`. Its poses and velocities belong to `time`.
+
+        State that you write to it is taken up, and robots' controls are overwritten. A step refuses state that is not
+        finite, and a changed `model.opt.timestep`.
+        """
         self._engine.refresh()
         return self._engine.scene.data
 
@@ -149,7 +157,7 @@ class Simulation:
     ) -> Robot:
         """Adds a URDF or an SDF model, at any time: a file, xacro for one, a model's folder, or `model://name`.
 
-        The arguments are those of a robot in a config file.
+        The keywords are a robot's settings, as in a config file. Its `controllers` run only in the node.
         """
         values = {
             "description": description,
@@ -198,19 +206,25 @@ class Simulation:
         return Robot(self._engine, instance)
 
     def robot(self, name: str) -> Robot:
-        """The robot or loose object of that name. Each model of an SDF world that is not static is one."""
+        """The robot or loose object of that name. Each model of an SDF world that moves or has a device is one.
+
+        Raises UnknownEntityError if there is none.
+        """
         return Robot(self._engine, self._engine.instance(name))
 
     def body(self, name: str) -> Link:
-        """Any body of an MJCF world, or the frame of a model of an SDF world."""
+        """Any body of an MJCF world, or the frame of a model of an SDF world, static or not."""
         return body_handle(self._engine, name)
 
     def delete(self, name: str) -> None:
-        """Removes a robot. All else keeps its state."""
+        """Removes a robot, whose handles then raise SimBridgeError. All else keeps its state."""
         self._engine.delete(name)
 
     def step(self, steps: int = 1) -> None:
-        """Raises SimBridgeError if the physics diverges, and keeps the last good state."""
+        """Advances time by that many timesteps.
+
+        Raises PhysicsError if a step diverges or MuJoCo fails, and keeps the last good state.
+        """
         self._engine.step(check_steps(steps))
 
     def run_until(self, condition: Callable[[], _Result], *, timeout: float = 10.0) -> _Result:
@@ -242,15 +256,21 @@ class Simulation:
         return list_contacts(engine.scene, bodies_of(engine, first), bodies_of(engine, second))
 
     def reset(self, *, keep_time: bool = False) -> None:
-        """Returns every robot to its start, and clears commands, grips, samples, drift and delays."""
+        """Returns the robots and the scene to their start, and clears commands, grips, samples, drift and delays.
+
+        Time goes back to 0, unless `keep_time` is true.
+        """
         self._engine.reset(keep_time=keep_time)
 
     def save(self, path: FilePath) -> None:
-        """Writes a snapshot of the whole state."""
+        """Writes a snapshot of the whole state, as an `.npz` archive. A file that is there is replaced."""
         snapshot.save(self._engine, _path("save", path))
 
     def restore(self, path: FilePath) -> None:
-        """Goes on from a snapshot of the same world, with exactly its robots. Handles of those that stay are valid."""
+        """Goes on from a snapshot of the same world, with exactly its robots. Handles of those that stay are valid.
+
+        Raises SimBridgeError, which names the first difference, for a snapshot of another world.
+        """
         snapshot.restore(self._engine, _path("restore", path))
 
     def render(

@@ -22,6 +22,7 @@ class Place:
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
     def error(self, cause: str) -> SimBridgeError:
+        """An error to raise, whose message starts with this place."""
         return SimBridgeError(f"{self}: {cause}")
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
+"""A NumPy array of doubles."""
 _XYZW = np.array([1, 2, 3, 0])
 
 
@@ -46,28 +47,35 @@ class Pose:
     """X_AB, frame B seen from frame A. `X_AB @ X_BC` is X_AC."""
 
     position: Array = field(default_factory=lambda: np.zeros(3))
+    """B's origin in A, in metres."""
     rotation: Array = field(default_factory=lambda: np.eye(3))
+    """3x3. Its columns are B's axes in A."""
 
     @classmethod
     def from_rpy(cls, xyz: ArrayLike, rpy: ArrayLike) -> "Pose":
+        """Roll, pitch and yaw are radians about the fixed x, y and z axes, in that order."""
         return cls(np.array(xyz, dtype=float), rotation_from_rpy(rpy))
 
     @classmethod
     def from_wxyz(cls, xyz: ArrayLike, wxyz: ArrayLike) -> "Pose":
+        """With a unit quaternion in MuJoCo's order."""
         return cls(np.array(xyz, dtype=float), rotation_from_wxyz(wxyz))
 
     @classmethod
     def of_body(cls, data: mujoco.MjData, body: int) -> "Pose":
+        """X_WB, of a MuJoCo body in the world."""
         return cls(data.xpos[body].copy(), data.xmat[body].reshape(3, 3).copy())
 
     @property
     def wxyz(self) -> Array:
+        """The rotation as a quaternion, in MuJoCo's order."""
         return wxyz_from_rotation(self.rotation)
 
     def __matmul__(self, other: "Pose") -> "Pose":
         return Pose(self.position + self.rotation @ other.position, self.rotation @ other.rotation)
 
     def inverse(self) -> "Pose":
+        """X_BA."""
         return Pose(-self.rotation.T @ self.position, self.rotation.T)
 
     def toward(self, other: "Pose", share: float) -> "Pose":

@@ -40,6 +40,7 @@ MAX_MESH_NODES = 100_000
 MAX_DECOMPOSITION_S = 60.0
 """Wall time for splitting one mesh into convex pieces."""
 MAX_IMAGE_SIDE = 8192
+"""The most pixels along a side of a texture or of a camera's image."""
 MAX_RATE_HZ = 100_000.0
 MAX_SNAPSHOT_BYTES = 256 * 2**20
 """Unpacked."""

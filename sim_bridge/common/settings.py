@@ -30,7 +30,9 @@ from sim_bridge.common.yaml_file import read_yaml
 
 Interface = Literal["position", "velocity", "effort"]
 Quality = Literal["fast", "good"]
+"""Of ray-cast colour images."""
 Renderer = Literal["raycast", "opengl"]
+"""What draws colour images."""
 Timestep = Annotated[float, Field(ge=1e-6, le=1.0)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 _Coordinate = Annotated[float, Field(ge=-MAX_DISTANCE_M, le=MAX_DISTANCE_M)]

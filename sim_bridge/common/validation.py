@@ -24,6 +24,8 @@ KeyPath = tuple[str | int, ...]
 
 
 class Settings(BaseModel):
+    """A pydantic model of a tag's children, with a field for each. It is frozen, and refuses NaN and infinities."""
+
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
@@ -94,14 +96,23 @@ _COMPARISONS = {
 }
 
 Number = Annotated[float, Field(ge=-_LARGEST, le=_LARGEST)]
+"""A finite number."""
 NonNegative = Annotated[float, Field(ge=0, le=_LARGEST)]
+"""A number of 0 or more."""
 Positive = Annotated[float, Field(gt=0, le=_LARGEST)]
+"""A number above 0."""
 Rate = Annotated[float, Field(ge=0.001, le=MAX_RATE_HZ)]
+"""In hertz, from 0.001 to 100,000."""
 TopicName = Annotated[str, Field(pattern="[^/]")]
+"""Text that is more than slashes."""
 Vector = Annotated[tuple[Number, Number, Number], counted(3)]
+"""Three numbers."""
 Direction = Annotated[Vector, AfterValidator(_of_unit_length)]
+"""Three numbers that are not all 0, which are scaled to a length of 1."""
 PerAxis = Annotated[tuple[Number, Number, Number], _ONE_FOR_THREE, counted(1, 3)]
+"""Three numbers, or one for all three axes."""
 NonNegativePerAxis = Annotated[tuple[NonNegative, NonNegative, NonNegative], _ONE_FOR_THREE, counted(1, 3)]
+"""As `PerAxis`, of 0 or more."""
 
 
 @dataclass(frozen=True)

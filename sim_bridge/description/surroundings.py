@@ -11,7 +11,9 @@ STILL: Three = (0.0, 0.0, 0.0)
 EARTHS_FIELD_T: Three = (5.5645e-6, 22.8758e-6, -42.3884e-6)
 """SDFormat's default."""
 SEA_LEVEL_AIR_KG_M3 = 1.225
+"""The density of the standard atmosphere."""
 LIGHTEST_LIQUID_KG_M3 = 100.0
+"""A fluid of this density or more counts as water, and any other as air."""
 
 
 @dataclass(frozen=True)
@@ -97,21 +99,27 @@ class Push:
 
 @dataclass(frozen=True)
 class Surroundings:
-    """The world's own, with the run's settings over them."""
+    """The water, the wind and the place on Earth: the world's own, with the run's settings over them."""
 
     fluid: Fluid | None = None
+    """The water, or a Buoyancy plugin's layers. None with neither."""
     wind: Three = STILL
+    """The air's velocity, in m/s."""
     wind_drags: bool = False
     """Whether the air drags on every shape."""
     gusts: Gusts | None = None
     pushes: tuple[Push, ...] = ()
     geodetic: Geodetic | None = None
+    """Where on Earth the world is, if it says."""
     magnetic_field: Three = EARTHS_FIELD_T
+    """Tesla, in the world's frame."""
 
     @property
     def elevation_m(self) -> float:
+        """Of the world's origin."""
         return self.geodetic.elevation_m if self.geodetic else 0.0
 
     @property
     def current(self) -> Three:
+        """The water's velocity, in m/s."""
         return self.fluid.current if self.fluid else STILL

@@ -42,11 +42,14 @@ class ForceTorqueSettings(SensorSettings):
 
 @dataclass(frozen=True, eq=False)
 class WrenchReading:
-    """N and N·m in the sensor's frame and about its origin, over the step that ended at `stamp`."""
+    """In the sensor's frame and about its origin, over the step that ended at `stamp`."""
 
     stamp: float
+    """Simulated seconds."""
     force: Array
+    """Newtons. By default, what the link applies to its parent."""
     torque: Array
+    """In N·m."""
 
 
 class ForceTorque(Sensor):

@@ -31,6 +31,7 @@ class Contact:
     bodies: tuple[str, str]
     """Their names in `sim.model`: as in the world's file, or `<robot>/<link>`. The ground's is `world`."""
     position: Array
+    """In metres."""
     normal: Array
     """The unit vector along which the second body pushes the first."""
     force: Array

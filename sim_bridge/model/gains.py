@@ -34,7 +34,9 @@ class ComputedGains:
     """From inertia and bandwidth alone: kp = I ω² and kv = 2 I ω."""
 
     kp: float
+    """In N·m/rad, or N/m."""
     kv: float
+    """In N·m·s/rad, or N·s/m."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,11 @@ class Gains:
     """The gains that a joint applies. `kv` is the velocity servo's for a joint with no position interface."""
 
     kp: float
+    """In N·m/rad, or N/m."""
     kv: float
+    """In N·m·s/rad, or N·s/m."""
     computed: ComputedGains
+    """Before any floor or override."""
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ _FLAT_M = 1e12
 
 @inline
 def contact_count(physics: Record) -> int:
-    """Of the present step."""
+    """Of the present step, for a kernel in the phase `touch`."""
     return int(record_at(physics.data, DATA).ncon)
 
 

@@ -8,7 +8,7 @@ from sim_bridge.physics.vectors import Vector, cross, plus, vector
 
 @inline
 def add_wrench(physics: Record, body: int, force: Vector, torque: Vector) -> None:
-    """The force acts at the body's centre of mass."""
+    """For this step, in the world's frame. The force acts at the body's centre of mass."""
     applied = doubles(physics.xfrc_applied + 48 * body)
     for axis in range(3):
         applied[axis] += force[axis]
@@ -17,13 +17,13 @@ def add_wrench(physics: Record, body: int, force: Vector, torque: Vector) -> Non
 
 @inline
 def add_force(physics: Record, body: int, force: Vector, point: Vector) -> None:
-    """At a point."""
+    """For this step, at a point. Both are in the world's frame."""
     add_wrench(physics, body, force, cross(plus(point, vector(physics.xipos, body), -1.0), force))
 
 
 @inline
 def velocity_at(physics: Record, body: int, point: Vector) -> Vector:
-    """Of a point that moves with the body."""
+    """Of a point that moves with the body. Both are in the world's frame."""
     arm = plus(point, vector(physics.subtree_com, ints(physics.body_rootid)[body]), -1.0)
     return plus(vector(physics.cvel, 2 * body + 1), cross(vector(physics.cvel, 2 * body), arm), 1.0)
 

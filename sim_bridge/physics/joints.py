@@ -56,6 +56,6 @@ def command_impedance(
 
 @inline
 def joint_state(physics: Record, joints: Record, index: int) -> tuple[float, float]:
-    """The position and the velocity."""
+    """The position and the velocity of one of the `joints` that `add_kernel` was given."""
     servo = entry(joints, index, SERVO)
     return doubles(physics.qpos)[servo.qpos], doubles(physics.qvel)[servo.dof]

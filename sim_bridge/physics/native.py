@@ -15,7 +15,7 @@ Record = Any
 
 ADDRESS = "i8"
 TABLE = np.dtype([("first", ADDRESS), ("count", "i8")])
-"""Where a run of 8-byte items is, and how many they are."""
+"""The type of a field with the address `first` and the `count` of a run of 8-byte items."""
 
 
 def layout(*fields: tuple[Any, ...]) -> np.dtype:
@@ -57,7 +57,14 @@ def _pointer_to(item: Any) -> Any:
     return pointer
 
 
-doubles, longs, ints, flags = map(_pointer_to, (numba.float64, numba.int64, numba.int32, numba.uint8))
+doubles = _pointer_to(numba.float64)
+"""`doubles(address)[index]` reads or writes a float64, unchecked."""
+longs = _pointer_to(numba.int64)
+"""`longs(address)[index]` reads or writes an int64, unchecked."""
+ints = _pointer_to(numba.int32)
+"""`ints(address)[index]` reads or writes an int32, unchecked."""
+flags = _pointer_to(numba.uint8)
+"""`flags(address)[index]` reads or writes a uint8, unchecked."""
 
 
 @intrinsic

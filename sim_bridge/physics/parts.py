@@ -25,6 +25,9 @@ class StepKernel:
 
     `state` is zero after a reset, and is saved in snapshots; `constants` are neither. A function takes `(physics,
     record)`, is compiled by numba, and allocates nothing. If it returns True, Python wakes at the end of that step.
+
+    `physics` has `time_ns`, `step_ns`, and the addresses of MuJoCo's arrays under MuJoCo's names, such as `xpos`,
+    `xmat`, `qpos`, `qvel` and `sensordata`.
     """
 
     def __init__(self, *, state: Fields = (), constants: Fields = (), **functions: Callable[..., Any]) -> None:

@@ -13,6 +13,7 @@ SCHEDULE = layout(
     ("taken_ns", "i8"),
     ("wakes", "?"),  # whether a sample ends the compiled loop, so that Python sees every one
 )
+"""When a sensor's samples are due: the type of the constant `schedule` of its own kernel."""
 
 NEVER_NS = 2**62
 TRAIL_ROW = 12
@@ -43,7 +44,7 @@ def start(schedule: Record, time_ns: int) -> None:
 
 @inline
 def take_if_due(schedule: Record, time_ns: int) -> bool:
-    """Of several samples that fall within one step, only the last is taken."""
+    """Whether a sample is due, which then counts as taken. Of several within one step, only the last is."""
     if time_ns < schedule.due_ns:
         return False
     number = max(int(time_ns * schedule.rate_hz / 1e9) - 1, 0)

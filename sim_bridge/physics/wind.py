@@ -14,6 +14,7 @@ WIND = layout(
     ("swings", "f8", (3, 4)),  # of speed, direction in degrees and vertical speed: amplitude, period, noise's mean, σ
     ("key", "u8"),
 )
+"""The type of a constant named `wind`, which gets the world's wind for `wind_velocity`."""
 
 
 @inline

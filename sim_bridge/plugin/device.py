@@ -40,7 +40,9 @@ class Device:
     kind: ClassVar[str]
     """Its tag in `<isaac>`, or there its type of sensor."""
     Settings: ClassVar[type[Settings]] = Settings
+    """The model of that tag's children."""
     has_isaac_tag: ClassVar[bool] = True
+    """Whether `<isaac>` declares a built-in device. For this and the next two, another package has entry points."""
     gazebo_sensors: ClassVar[tuple[str, ...]] = ()
     """The types of Gazebo sensor that declare it."""
     gazebo_plugins: ClassVar[tuple[str, ...]] = ()
@@ -50,6 +52,7 @@ class Device:
     _package: ClassVar[str] = "sim_bridge"
 
     scene: Scene
+    """The world that it is in, from the first `bind` on."""
     body: int
     """Its link's id in `scene.model`."""
 
@@ -74,12 +77,22 @@ class Device:
         return {}
 
     def __init__(self, mount: Mount) -> None:
-        self.robot, self.tag, self.label = mount.robot, mount.tag, mount.label
+        self.robot = mount.robot
+        """The robot that it is on, whose `spec` the constructor may add to."""
+        self.tag = mount.tag
+        """What declares it, and where."""
+        self.label = mount.label
+        """Unique within the robot. It names what the device adds to the spec."""
         self.settings: Any = mount.settings
-        self.link = self.frame_id = mount.tag.link
+        """Its tag's, as a `Settings`."""
+        self.link = mount.tag.link
+        """The name of the link that it is on."""
+        self.frame_id = mount.tag.link
+        """The frame that its messages name."""
         self.topics: dict[str, Topic] = {}
         """By role."""
         self.frames: list[Frame] = []
+        """The TF frames that it adds."""
         self._odometry_frames: OdometryFrames | None = None
         self._key = self._stream(mount.robot.seed)
         self._parts: list[Part] = []
@@ -206,7 +219,10 @@ class Device:
     # For a subclass to override.
 
     def bind(self) -> None:
-        """Finds its place in a new `scene`, and keeps its state."""
+        """Finds its place in a new `scene` after each spawn, delete or restore, and keeps its state.
+
+        The scene's ids and arrays are then new.
+        """
 
     def prepare(self) -> None:
         """Gets ready before the node starts time. Raises SimBridgeError if this machine cannot serve it."""
@@ -215,7 +231,10 @@ class Device:
         """Gives its start value to what should not start as 0. Its kernels' state has just been cleared."""
 
     def saved_arrays(self) -> dict[str, np.ndarray]:
-        """State outside its kernels. A reset clears these arrays, and a snapshot saves them and writes to them."""
+        """State outside its kernels. A reset clears these arrays, and a snapshot saves them and writes to them.
+
+        Resets, snapshots and a batch's copies know only these and its kernels' `state`.
+        """
         return {}
 
     def restored(self) -> None:

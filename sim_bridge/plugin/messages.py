@@ -1,8 +1,4 @@
-"""ROS messages as plain data, so that a device needs no ROS.
-
-A message's *fields* are a mapping by name, in which a nested message is a mapping too, or the sequence of its values.
-A field that is left out has its default. Each `header` has the message's stamp and the device's frame, unless given.
-"""
+"""ROS messages as plain data, so that a device needs no ROS."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,6 +10,10 @@ from numpy.typing import ArrayLike
 from sim_bridge.common.frames import Array
 
 Fields = Mapping[str, Any]
+"""A ROS message as a mapping by name. A nested message is a mapping too, or the sequence of its values.
+
+A field that is left out has its default. Each `header` has the message's stamp and the device's frame, unless given.
+"""
 
 _POINT_FIELD_TYPES = ("i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8")
 """PointField numbers them from 1."""

@@ -23,15 +23,18 @@ class RobotContext:
     """The robot that a device is being added to, and the run that it is in. Names in `spec` gain `<name>/` later."""
 
     name: str
+    """The robot's, which is unique in its world."""
     namespace: str
     description: Description
     settings: RobotSettings
     spec: mujoco.MjSpec
+    """The robot's own, to which a constructor may add."""
     servos: Mapping[str, Part]
     """By joint."""
     notes: Notes
     seed: int
     step_ns: int
+    """The timestep, in nanoseconds."""
     renderer: Renderer
     world: str = "default"
     """The world's name in Gazebo's topics."""
@@ -40,15 +43,18 @@ class RobotContext:
     as_gazebo: bool = False
     """The run's setting."""
     surroundings: Surroundings = field(default_factory=Surroundings)
+    """The water, the wind and the place on Earth."""
     X_WR: Pose = field(default_factory=Pose)
     """Where its settings, or else its file, start the root link."""
 
     @property
     def tf_namespace(self) -> str:
+        """The namespace of its `tf` topics, which is empty unless its frames have no prefix."""
         return self.namespace if self.settings.frame_prefix == "" else ""
 
     @property
     def frame_prefix(self) -> str:
+        """What goes before each of its TF frames."""
         prefix = (self.namespace if self.settings.frame_prefix is None else self.settings.frame_prefix).lstrip("/")
         return f"{prefix}/" if prefix[-1:].isalnum() else prefix
 
@@ -92,6 +98,7 @@ class RobotContext:
         return body_name(link)
 
     def body_id(self, model: mujoco.MjModel, link: str) -> int:
+        """A link's, in a model that has the robot."""
         return int(model.body(scoped(self.name, body_name(link))).id)
 
 

@@ -20,17 +20,21 @@ _SERIALS = itertools.count(1)
 
 
 class Scene:
-    """A spawn or a delete makes a new one. Only the stepping thread may touch `data`; any may use `renderer`."""
+    """One compiled world. A spawn or a delete makes a new one."""
 
     def __init__(self, model: mujoco.MjModel, step_ns: int, quality: Quality = "fast") -> None:
         self.serial = next(_SERIALS)
         self.model = model
+        """MuJoCo's own."""
         self.data = mujoco.MjData(model)
+        """Only the stepping thread may touch it."""
         self.renderer = Renderer(model, quality)
+        """Scans a `View` with a `ScanPattern`, or draws it through a `Lens`. Any thread may use it."""
         self.stepper = Stepper(model, self.data, step_ns)
 
     @property
     def time_ns(self) -> int:
+        """Simulated nanoseconds."""
         return self.stepper.clock.item()
 
     @property
@@ -48,6 +52,7 @@ class Scene:
             raise self.undo_fatal_error()
 
     def undo_fatal_error(self) -> PhysicsError:
+        """For the engine: returns to the last good step, and gives the error to raise."""
         self.stepper.undo()
         return PhysicsError(
             f"MuJoCo failed at {self.time_ns / 1e9:.3f} s: {self.stepper.trap.message}. "

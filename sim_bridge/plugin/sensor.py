@@ -39,9 +39,13 @@ class Sample(NamedTuple):
     """The state that the loop copied when a sample was due. Any thread may turn it into a reading."""
 
     number: int
+    """It counts the sensor's samples, and keys their noise."""
     time_ns: int
+    """When it was taken, in simulated nanoseconds."""
     values: Array
+    """Copies of the sensor's `sources`, end to end."""
     scene: Scene
+    """The world that it was taken in."""
 
 
 class Overlay(NamedTuple):
@@ -60,6 +64,7 @@ class Measurement:
         self._readings: dict[bool, Any] = {}
 
     def reading(self, *, ideal: bool = False) -> Any:
+        """Worked out at the first call. An ideal one has no noise."""
         if ideal not in self._readings:
             self._readings[ideal] = self._sensor.measure(self.sample, ideal=ideal)
         return self._readings[ideal]

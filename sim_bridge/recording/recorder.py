@@ -97,6 +97,7 @@ class Recording:
 
     def __init__(self, recorder: Recorder) -> None:
         self.path = recorder.path
+        """The file."""
         self._recorder: Recorder | None = recorder
 
     def __enter__(self) -> "Recording":

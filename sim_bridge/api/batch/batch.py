@@ -29,7 +29,7 @@ class _Arguments(Settings):
 class Batch(BatchRobot):
     """Each copy has a world to itself. Copy i gives the bits of a Simulation with the seed plus i and the same calls.
 
-    It is the handle of its own robot too. `robot` and `body` reach all else.
+    It is the `BatchRobot` of its own robot too. `robot` and `body` reach all else. Call it from one thread at a time.
     """
 
     def __init__(
@@ -51,7 +51,10 @@ class Batch(BatchRobot):
         """`robot` takes the arguments of `Simulation.spawn`, and its `package_paths` serve the world too.
 
         Each of `objects` has the arguments of `spawn` or of `spawn_shape`, and is spawned after the robot. Any `xyz`,
-        `rpy`, `mass` or `friction` may have a row for each copy. By default there is a thread for each core.
+        `rpy`, `mass` or `friction`, the robot's pose too, may have a row for each copy. What has no `xyz` starts where
+        it does in the first copy.
+
+        By default there is a thread for each core. The other arguments are those of `Simulation`.
         """
         given = Raw.at(Place("Batch"), {"copies": copies, "threads": threads, "objects": objects}).check(_Arguments)
         paths = robot.get("package_paths") or ()
@@ -89,11 +92,14 @@ class Batch(BatchRobot):
         return list(self._copies.engine.instances)
 
     def step(self, steps: int = 1) -> None:
-        """Raises SimBridgeError if copies diverge. Those are reset, and the others keep the step."""
+        """Advances every copy. Raises SimBridgeError if some diverge: those are reset, and the others keep the step."""
         self._copies.step(check_steps(steps))
 
     def reset(self, envs_idx: ArrayLike | None = None) -> None:
-        """Returns copies to their start, with no command and no drift. Time goes back to 0 only with None."""
+        """Returns copies to their start, with no command and no drift.
+
+        Time goes back to 0 only with None. For some copies it is a Simulation's `reset(keep_time=True)`.
+        """
         self._copies.reset(None if envs_idx is None else select(self._copies, envs_idx))
 
     def robot(self, name: str) -> BatchRobot:

@@ -18,27 +18,33 @@ from sim_bridge.physics.servo import COMMANDS
 
 
 class BatchJoint:
-    """One joint in every copy."""
+    """A `Joint` in every copy. Units are radians and N·m, or metres and N."""
 
     def __init__(self, copies: Copies, instance: Instance, name: str) -> None:
-        self._copies, self._instance, self.name = copies, instance, name
+        self._copies = copies
+        self._instance = instance
+        self.name = name
+        """As in the robot's file."""
         servo = self._instance.servos.get(name)
         self._records = copies.records[servo] if servo else None
 
     @property
     def position(self) -> Array:
+        """(copies,). An angle is not wrapped."""
         return self._copies.arrays["qpos"][:, self._instance.qpos_of[self.name]].copy()
 
     @property
     def velocity(self) -> Array:
+        """(copies,)."""
         return self._copies.arrays["qvel"][:, self._instance.dof_of[self.name]].copy()
 
     @property
     def effort(self) -> Array:
+        """(copies,): what its actuator applied during the last step. 0 for a passive joint or a mimic."""
         return np.zeros(self._copies.count) if self._records is None else self._records["effort"].copy()
 
     def command(self, *, envs_idx: ArrayLike | None = None, **interfaces: ArrayLike | None) -> None:
-        """As for one robot. Each interface takes one number, or one for each selected copy."""
+        """As `Joint.command`. Each interface takes one number, or one for each selected copy."""
         chosen, given = select(self._copies, envs_idx), {k: v for k, v in interfaces.items() if v is not None}
         check_command(self._instance, self.name, given)
         columns = [one_each(given.get(name, np.nan), len(chosen), name) for name in COMMANDS]
@@ -54,7 +60,7 @@ class BatchJoint:
         effort: ArrayLike | None = None,
         envs_idx: ArrayLike | None = None,
     ) -> None:
-        """As for one robot: one number, or one for each selected copy."""
+        """As `Joint.set_target`: one number, or one for each selected copy."""
         chosen = select(self._copies, envs_idx)
         targets = {"position": position, "velocity": velocity, "effort": effort}
         device, target = find_controller(self._instance, self.name, targets)
@@ -68,42 +74,49 @@ class BatchLink:
         self._copies = copies
         self._one = one
         self.name = one.name
+        """As in the robot's or the world's file."""
         self._arrays = copies.arrays
         self._body, self._X_BL = one._find()
         self._root = copies.engine.scene.model.body_rootid[self._body]
 
     @property
     def position(self) -> Array:
+        """(copies, 3) metres."""
         origins = self._arrays["xpos"][:, self._body].copy()
         return origins + self._body_rotation() @ self._X_BL.position if self._X_BL else origins
 
     @property
     def rotation(self) -> Array:
+        """(copies, 3, 3). The columns of each are the link's axes."""
         return self._body_rotation() @ self._X_BL.rotation if self._X_BL else self._body_rotation()
 
     @property
     def angular_velocity(self) -> Array:
+        """(copies, 3) rad/s."""
         return self._arrays["cvel"][:, self._body, :3].copy()
 
     @property
     def linear_velocity(self) -> Array:
+        """(copies, 3) m/s, of the frame's origin."""
         arm = self.position - self._arrays["subtree_com"][:, self._root]
         return self._arrays["cvel"][:, self._body, 3:] + np.cross(self.angular_velocity, arm)
 
     @property
     def mass(self) -> Array:
+        """(copies,) kilograms, of this link alone."""
         return np.array([self._one.mass for _ in self._copies.models()])
 
     @property
     def friction(self) -> Array:
+        """(copies,): the highest coefficient among its collision shapes."""
         return np.array([self._one.friction for _ in self._copies.models()])
 
     def set_mass(self, mass: ArrayLike, *, envs_idx: ArrayLike | None = None) -> None:
-        """As for one link: one number, or one for each selected copy. It lasts through resets."""
+        """As `Link.set_mass`: one number, or one for each selected copy. It lasts through resets."""
         self._alter("mass", mass, envs_idx)
 
     def set_friction(self, friction: ArrayLike, *, envs_idx: ArrayLike | None = None) -> None:
-        """As for one link: one number, or one for each selected copy. It lasts through resets."""
+        """As `Link.set_friction`: one number, or one for each selected copy. It lasts through resets."""
         self._alter("friction", friction, envs_idx)
 
     def _alter(self, name: str, values: ArrayLike, envs_idx: ArrayLike | None) -> None:
@@ -125,18 +138,20 @@ class BatchGripper:
         self._records = copies.records[holder._parts[0]]
 
     def close(self, envs_idx: ArrayLike | None = None) -> None:
+        """As `Gripper.close`, in the selected copies."""
         chosen = select(self._copies, envs_idx)
         for _ in self._copies.visit(chosen[self._records["state"][chosen] != grip.HOLDING]):
             self._holder.close()
 
     def open(self, envs_idx: ArrayLike | None = None) -> None:
+        """As `Gripper.open`, in the selected copies."""
         chosen = select(self._copies, envs_idx)
         for _ in self._copies.visit(chosen[self._records["state"][chosen] != grip.OPEN]):
             self._holder.open()
 
     @property
     def holding(self) -> list[str | None]:
-        """For each copy, the held body's name: as in the MJCF world, or `<robot>/<link>`."""
+        """For each copy, None or the held body's name: as in the MJCF world, or `<robot>/<link>`."""
         model, pairs = self._copies.engine.scene.model, self._records[["state", "body"]].tolist()
         return [model.body(body).name if state == grip.HOLDING else None for state, body in pairs]
 

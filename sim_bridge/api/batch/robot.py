@@ -39,21 +39,25 @@ class BatchRobot:
 
     @property
     def name(self) -> str:
+        """The same in every copy."""
         return self._one.name
 
     @property
     def joints(self) -> list[str]:
+        """The names of the revolute, continuous and prismatic joints, mimics too."""
         return self._one.joints
 
     @property
     def links(self) -> list[str]:
+        """The links' names, the root's first."""
         return self._one.links
 
     def joint(self, name: str) -> BatchJoint:
+        """One of `joints`."""
         return BatchJoint(self._copies, self._instance, require(self._instance, "moving joint", name, self.joints))
 
     def link(self, name: str | None = None) -> BatchLink:
-        """By default the root."""
+        """One of `links`. By default the root."""
         return BatchLink(self._copies, self._one.link(name))
 
     def drive(
@@ -64,6 +68,7 @@ class BatchRobot:
         lateral: ArrayLike = 0.0,
         envs_idx: ArrayLike | None = None,
     ) -> None:
+        """As `Robot.drive`, in the selected copies."""
         chosen = select(self._copies, envs_idx)
         twist = {"linear": linear, "angular": angular, "lateral": lateral}
         for base, values in [(each, each._checked(twist, chosen.shape)) for each in find_bases(self._instance)]:
@@ -71,6 +76,7 @@ class BatchRobot:
 
     @property
     def odometry(self) -> Odometry:
+        """Its drive plugin's estimate, with a row for each copy."""
         records = self._copies.records[find_bases(self._instance)[0]._parts[0]]
         return odometry_from(records["odometry"], self._copies.time_ns)
 
@@ -82,12 +88,15 @@ class BatchRobot:
         return BatchImu(self._copies, sensor) if isinstance(sensor, Imu) else BatchSensor(self._copies, sensor)
 
     def gripper(self, link: str, topic: str | None = None) -> BatchGripper:
+        """The gripper or detachable joint on a link. `topic` chooses among several."""
         return BatchGripper(self._copies, find_device(self._instance, Holder, "gripper", link, topic))
 
     def thruster(self, link: str) -> BatchThruster:
+        """The thruster on a link."""
         return BatchThruster(self._copies, find_device(self._instance, ThrustSource, "thruster", link))
 
     def conveyor(self, link: str) -> BatchConveyor:
+        """The conveyor or track that a link is."""
         return BatchConveyor(self._copies, find_device(self._instance, Track, "conveyor", link))
 
     def device(self, link: str, kind: str) -> dict[str, np.ndarray]:
@@ -103,7 +112,10 @@ class BatchRobot:
         joints: Mapping[str, ArrayLike] | None = None,
         envs_idx: ArrayLike | None = None,
     ) -> None:
-        """Changes where it starts, and resets those copies. `joints` has positions by name. What is None stays."""
+        """Changes where it starts, and resets those copies, so call it before commanding them.
+
+        `joints` has positions by name. What is None stays.
+        """
         chosen, instance = select(self._copies, envs_idx), self._instance
         given = {"xyz": _ZERO if xyz is None else xyz, "rpy": _ZERO if rpy is None else rpy}
         placements = _rows_of(Placement, "set_start", len(chosen), given)
@@ -125,6 +137,7 @@ class BatchRobot:
             self._one.set_pose(placements[row].xyz, placements[row].rpy)
 
     def set_twist(self, linear: ArrayLike, angular: ArrayLike = _ZERO, *, envs_idx: ArrayLike | None = None) -> None:
+        """As `Robot.set_twist`, in the selected copies."""
         chosen = select(self._copies, envs_idx)
         twists = _rows_of(Twist, "set_twist", len(chosen), {"linear": linear, "angular": angular})
         for row, _ in enumerate(self._copies.visit(chosen)):

@@ -38,6 +38,7 @@ class BatchReadings(Sequence[Any]):
 
     @property
     def has_sample(self) -> np.ndarray:
+        """A mask of the selected copies that have a reading."""
         return np.array([each is not None for each in self._readings], bool)
 
     @property

@@ -42,19 +42,30 @@ class Intrinsics(np.ndarray):
     """The 3x3 camera matrix K, whose entries also have names. If orthographic, fx and fy are pixels per metre."""
 
     fx = property(lambda self: float(self[0, 0]))
+    """The focal length along a row, in pixels."""
     fy = property(lambda self: float(self[1, 1]))
+    """The focal length along a column, in pixels."""
     cx = property(lambda self: float(self[0, 2]))
+    """The principal point's column, where the first pixel's centre is 0."""
     cy = property(lambda self: float(self[1, 2]))
+    """The principal point's row."""
 
 
 @dataclass(frozen=True, eq=False)
 class ImageReading:
-    """`pixels` is uint8 (height, width, 3) RGB, or float32 (height, width) depth: -inf too near, +inf no return."""
+    """A colour or a depth image. Its first row is the top one."""
 
     stamp: float
+    """Simulated seconds."""
     pixels: np.ndarray
+    """uint8 (height, width, 3) RGB, or float32 (height, width) depth.
+
+    Depth is metres along the optical axis. Too near is -inf, and no return +inf.
+    """
     intrinsics: Intrinsics
+    """The camera matrix."""
     distortion: tuple[float, ...]
+    """k1, k2, p1, p2 and k3 of the `plumb_bob` model."""
 
 
 class Imager(Sensor):

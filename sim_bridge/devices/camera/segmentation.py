@@ -20,24 +20,37 @@ class Box(NamedTuple):
     """Around one thing. The bounds are the first and the last column and row that it covers."""
 
     name: str
+    """The thing's."""
     label: int
+    """The number of its class."""
     category: str
+    """The name of its class."""
     x_min: int
+    """Its leftmost column."""
     y_min: int
+    """Its top row."""
     x_max: int
+    """Its rightmost column."""
     y_max: int
+    """Its bottom row."""
 
 
 @dataclass(frozen=True, eq=False)
 class SegmentationReading:
-    """`pixels` is int32 (height, width), with 0 for the background. `labels` names each other number in it."""
+    """What each pixel shows: a number for each thing, or with `by: class` for each class."""
 
     stamp: float
+    """Simulated seconds."""
     pixels: np.ndarray
+    """int32 (height, width), with 0 for the background."""
     labels: dict[int, str]
+    """The name of each other number in `pixels`."""
     boxes: list[Box]
+    """One for each thing in view."""
     intrinsics: Intrinsics
+    """The camera matrix."""
     distortion: tuple[float, ...]
+    """k1, k2, p1, p2 and k3 of the `plumb_bob` model."""
     _channels: np.ndarray = field(repr=False)
     """By a pixel's number, its colour in Gazebo's map of labels."""
 

@@ -38,10 +38,12 @@ class ContactSettings(SensorSettings):
 
 @dataclass(frozen=True)
 class ContactReading:
-    """Whether the link touches anything at `stamp`."""
+    """From a bumper or another contact sensor."""
 
     stamp: float
+    """Simulated seconds."""
     touching: bool
+    """Whether the link's own collision shapes touch anything."""
 
 
 class Contact(Sensor):

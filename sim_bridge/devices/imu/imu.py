@@ -115,6 +115,7 @@ class ImuReading:
     """In the sensor's frame. It unpacks to `lin_acc, ang_vel, mag`. In a batch, each array has a row for each copy."""
 
     stamp: float
+    """Simulated seconds."""
     lin_acc: Array
     """Specific force in m/s², so +g upward at rest: the mean over the step that ended at `stamp`."""
     ang_vel: Array

@@ -19,7 +19,10 @@ class AirSpeedSettings(OneChannel):
 
 @dataclass(frozen=True, eq=False)
 class AirSpeedReading:
+    """From a pitot tube that points along the sensor's +X."""
+
     stamp: float
+    """Simulated seconds."""
     pressure: float
     """½ ρ v² in pascals, and negative for a flow from behind."""
     speed: float

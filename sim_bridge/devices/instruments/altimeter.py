@@ -26,11 +26,14 @@ class AltimeterSettings(OneChannel):
 
 @dataclass(frozen=True, eq=False)
 class AltimeterReading:
-    """Along the world's z, in metres and m/s."""
+    """Along the world's z."""
 
     stamp: float
+    """Simulated seconds."""
     altitude: float
+    """Metres above `reference`."""
     vertical_velocity: float
+    """In m/s, positive upward."""
     reference: float
     """The z at which the altitude is 0."""
 

@@ -60,6 +60,7 @@ class GpsReading:
     """On the WGS 84 ellipsoid."""
 
     stamp: float
+    """Simulated seconds."""
     latitude: float
     """Degrees north."""
     longitude: float

@@ -40,7 +40,10 @@ class MagnetometerSettings(SensorSettings):
 
 @dataclass(frozen=True, eq=False)
 class MagnetometerReading:
+    """The magnetic field, which is the same all over a world."""
+
     stamp: float
+    """Simulated seconds."""
     mag: Array
     """Tesla, in the sensor's frame."""
 

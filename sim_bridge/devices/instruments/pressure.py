@@ -22,7 +22,10 @@ class PressureSettings(OneChannel):
 
 @dataclass(frozen=True, eq=False)
 class PressureReading:
+    """Of the air or the water at rest. Motion adds none."""
+
     stamp: float
+    """Simulated seconds."""
     pressure: float
     """Absolute, in pascals."""
     depth: float

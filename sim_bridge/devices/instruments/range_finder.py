@@ -69,7 +69,10 @@ class _Sonar(Settings):
 
 @dataclass(frozen=True, eq=False)
 class RangeReading:
+    """The nearest hit of a sonar's or an infrared sensor's rays."""
+
     stamp: float
+    """Simulated seconds."""
     range: float
     """Metres. Too near is -inf, and no return +inf."""
 

@@ -100,7 +100,10 @@ class _Reference(Settings):
 
 @dataclass(frozen=True, eq=False)
 class VelocityLogReading:
+    """From a Doppler velocity log, which looks along its -Z."""
+
     stamp: float
+    """Simulated seconds."""
     velocity: Array
     """Of the sensor, in m/s and in its messages' frame. NaN while it tracks nothing."""
     altitude: float

@@ -60,14 +60,20 @@ class LidarSettings(SensorSettings):
 
 @dataclass(frozen=True, eq=False)
 class ScanReading:
-    """A planar scan, stamped at its first ray. Too near is -inf, and no return +inf. Angles are in radians."""
+    """A planar scan, stamped at its first ray."""
 
     stamp: float
+    """Simulated seconds."""
     ranges: np.ndarray
+    """Metres, one for each ray. Too near is -inf, and no return +inf."""
     intensities: np.ndarray
+    """0 to 255, from the surface's colour and the angle of incidence."""
     angle_min: float
+    """Of the first ray, in radians from the sensor's +X toward its +Y."""
     angle_increment: float
+    """Radians from one ray to the next."""
     time_increment: float
+    """Seconds from one ray to the next."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +81,7 @@ class CloudReading:
     """The returns of one scan in time order, stamped at its first ray. Each is in the sensor's frame at its time."""
 
     stamp: float
+    """Simulated seconds."""
     points: np.ndarray
     """(N,) records laid out as in the standard PointCloud2. The properties are views of it."""
     driver_points: np.ndarray | None = None

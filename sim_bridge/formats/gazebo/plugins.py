@@ -149,6 +149,7 @@ class GazeboPlugin:
         return remap(self.element if self.is_classic else None, topic)
 
     def not_simulated(self, detail: str = "") -> None:
+        """Lists the plugin as not simulated, with `detail` after its name."""
         not_simulated(self.notes, self.element.place, f"plugin '{self.name}' ({self.element.get('filename')}){detail}")
 
     def tag(self, kind: str, contents: Element | None = None, /, *, link: str = "", **values: Any) -> DeviceTag:

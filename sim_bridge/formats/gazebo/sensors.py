@@ -159,6 +159,7 @@ class GazeboSensor:
         return Noise()
 
     def not_simulated(self, detail: str) -> None:
+        """Lists the sensor as not simulated, with `detail` after its name."""
         not_simulated(self.notes, self.element.place, f"sensor '{self.name}'{detail}")
 
     def account_for(self, handled: str, neutral: Mapping[str, str] | None = None) -> None:
