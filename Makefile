@@ -26,7 +26,7 @@ bench: env .venv/has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
 docs: .venv/has-docs
-	$(BIN)/mkdocs build $(ARGS)
+	PATH="$(CURDIR)/$(BIN):$$PATH" zensical build --strict --clean
 
 no-ros-sourced:
 	@if [ -n "$$ROS_DISTRO$$AMENT_PREFIX_PATH" ]; then \

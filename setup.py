@@ -85,7 +85,7 @@ setup(
         "video": ["av>=14"],
         "ray": ["ray"],
         "gym": ["gymnasium>=1.1"],
-        "docs": ["mkdocs>=1.6,<2", "mkdocs-material>=9.5,<10", "mkdocstrings-python>=2,<3"],
+        "docs": ["mkdocstrings-python>=2,<3", "ruff", "zensical>=0.1.1,<0.2"],
         "dev": [
             "clang-format",
             "gymnasium>=1.1",

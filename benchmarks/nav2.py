@@ -1,4 +1,4 @@
-"""Nav2's ten goals at rising real-time factors. It needs Nav2, and test/ on PYTHONPATH: see docs/nav2.md."""
+"""Nav2's ten goals at rising real-time factors. It needs Nav2, and test/ on PYTHONPATH: see docs/performance.md."""
 
 import os
 import re

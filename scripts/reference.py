@@ -57,18 +57,8 @@ an error with its file and line. An unknown tag is a warning that names the near
 The last sections are for Gazebo's plugins. There, `{model}` is the model's name."""
 
 _SETTINGS_INTRODUCTION = """\
-A config file holds the settings of a run, among them a list of robots. `Simulation.spawn` takes a robot's settings as
-keywords. Paths in a file are relative to it. Each setting is also a flag, a launch argument and a ROS parameter, which
-win over the file: see [Running](running.md#options).
-
-```yaml
-version: 1
-seed: 7
-robots:
-  - description: rover.urdf
-    xyz: [1, 0, 0.1]
-    joints: {left_wheel_joint: {kv: 5.0}}
-```"""
+A [config file](worlds.md#the-config-file) holds the settings of a run, among them a list of robots. Each is also
+[a flag, a launch argument and a ROS parameter](running.md#options). `Simulation.spawn` takes a robot's as keywords."""
 
 
 def describe(schema: dict[str, Any]) -> str:

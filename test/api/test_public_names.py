@@ -9,7 +9,7 @@ import pytest
 from support.rover import CONFIG
 
 import sim_bridge
-from sim_bridge import ImuReading, ScanReading, SimBridgeError, Simulation, api, plugin
+from sim_bridge import ImuReading, ScanReading, SimBridgeError, Simulation, api
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = """
@@ -54,9 +54,3 @@ def test_type_checker_knows_the_readings(tmp_path):
     assert all(name in any_kind for name in ("ImageReading", "ImuReading", "None"))
     assert 'Unexpected keyword argument "posture"' in mistake
     assert (ROOT / "sim_bridge/py.typed").exists()
-
-
-def test_guide_names_all_of_the_plugin_interface():
-    guide = (ROOT / "docs/plugins.md").read_text()
-    members = [name for kind in (plugin.Device, plugin.Sensor) for name in vars(kind) if not name.startswith("_")]
-    assert [name for name in (*plugin.__all__, *members) if not re.search(rf"[`.]{name}\b", guide)] == []

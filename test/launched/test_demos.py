@@ -61,8 +61,9 @@ def test_tf2_resolves_every_frame_and_sensor_msgs_py_reads_the_cloud(graph):
     listener.unregister()
 
 
-def test_readme_commands_close_the_gripper_and_fire_the_thruster(graph):
-    commands = re.findall(r"^ros2 topic pub .*$", (ROOT / "README.md").read_text().replace("\\\n", ""), re.MULTILINE)
+def test_manuals_commands_close_the_gripper_and_fire_the_thruster(graph):
+    page = (ROOT / "docs/demos.md").read_text().replace("\\\n", "")
+    commands = re.findall(r"^ros2 topic pub .*$", page, re.MULTILINE)
     graph.launch(xyz="0.75 0 0")
     grip = graph.listen(f"{ROVER}/lift_link/gripper_link/gripper_state", "sim_bridge_msgs/GripperState", latched=True)
     truth = graph.listen("/rover/ground_truth", "nav_msgs/Odometry", keep=1)

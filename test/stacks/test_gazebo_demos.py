@@ -145,7 +145,7 @@ def test_the_car_in_sdf_turns_the_wrong_way_as_in_gazebo(graph, request):
     turn = steady_motion(graph, *CAR)[2]
     assert turn < -0.05
     # Marked only now, so that any failure above is a real one.
-    request.applymarker(pytest.mark.xfail(strict=True, reason="the rate is not Gazebo's: see docs/gazebo-launch.md"))
+    request.applymarker(pytest.mark.xfail(strict=True, reason="the rate is not Gazebo's: see docs/fidelity.md"))
     assert turn == pytest.approx(-0.112, abs=0.02)
 
 
