@@ -1,4 +1,4 @@
-"""Flies the demo drone around a square of 5 m by its GPS, and lands. Start `sim_bridge run --demo drone` first."""
+"""Flies the demo drone around a square of 5 m by its GPS, and lands. docs/demos.md has the command that starts it."""
 
 import math
 from contextlib import suppress
@@ -83,4 +83,4 @@ if __name__ == "__main__":
         pilot = Pilot()
         while not pilot.has_landed:
             rclpy.spin_once(pilot)
-        print(f"Landed {math.hypot(*pilot.position[:2]):.2f} m from the start.")
+        print(f"Came down {math.hypot(*pilot.position[:2]):.2f} m from the start.")
