@@ -1,6 +1,6 @@
 """Conveyors, detachable joints, the vacuum gripper and actors."""
 
-import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +16,7 @@ from support.urdf import tags
 from sim_bridge import Batch, SimBridgeError, Simulation
 
 G = 9.8
+STORED = Path(__file__).parents[1] / "stored"
 
 
 def crate(name, pose, *parts, size=(0.1, 0.1, 0.1), mass=1.0, surface=""):
@@ -199,20 +200,10 @@ def test_an_included_actor_with_its_own_link_comes_back_from_a_snapshot(tmp_path
 
 
 def test_a_snapshot_from_before_conveyors_and_actors_were_simulated_opens_with_them(tmp_path):
-    world = belt_world(tmp_path, slope=0)[0]
-    text = world.read_text()
-    world.write_text(text.replace("gz-sim-track-controller-system", "unknown"))
-    before = Simulation(world)
-    before.robot("box").set_pose((1, 1, 0.1))
-    before.save(tmp_path / "old.npz")
-    arrays = dict(np.load(tmp_path / "old.npz"))
-    header = json.loads(arrays["header"].tobytes())
-    del header["has_every_device"]
-    np.savez(tmp_path / "old.npz", **arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
-
-    world.write_text(text.replace("</world>", f"{actor()}</world>"))
+    """0e33e24 saved it, with the box moved. Its folder was then made relative."""
+    world = STORED / "belt.sdf"
     sim = Simulation(world)
-    sim.restore(tmp_path / "old.npz")
+    sim.restore(STORED / "snapshot_v1_belt.npz")
     assert sorted(sim.robots) == ["belt", "box", "walker"]
     assert_allclose([sim.body(name).position for name in ("box", "walker")], [(1, 1, 0.1), (3, 0, 1)])
     sim.delete("walker")
