@@ -50,7 +50,7 @@ MAX_DISTANCE_M = 1e6
 """Of a start pose from the origin, and of a mesh's vertices from its own."""
 MAX_COPIES = 100_000
 """In a batch."""
-MAX_MAP_CELLS = 64_000_000
+MAX_MAP_CELLS = 150_000_000
 MAX_MAP_WALLS = 50_000
 """Boxes, once a map's occupied cells are merged."""
 MAX_FUEL_BYTES = 2**31

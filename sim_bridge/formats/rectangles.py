@@ -1,9 +1,13 @@
 """Covers the marked cells of a grid with few rectangles, in time linear in its size."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 _CANDIDATES_PER_RECTANGLE = 8
 """A bound on the work, which only noise reaches."""
+_ROWS_AT_ONCE = 64
+"""Those of a transposed grid are read in whole cache lines."""
 
 
 def cover(cells: np.ndarray, most: int) -> np.ndarray | None:
@@ -32,11 +36,22 @@ def _stacked_runs(cells: np.ndarray, most: int) -> np.ndarray | None:
     """Each unbroken run in a row, joined with the same run in the rows above."""
     done: list[tuple[int, int, int, int]] = []
     bottoms: dict[tuple[int, int], int] = {}
-    for index, row in enumerate([*cells, np.zeros(0, bool)]):
-        edges = np.flatnonzero(np.diff(row, prepend=False, append=False)).tolist()
+    for index, edges in _changed_rows(cells):
         going_on = {run: bottoms.pop(run, index) for run in zip(edges[::2], edges[1::2], strict=True)}
         done += [(left, bottom, right, index) for (left, right), bottom in bottoms.items()]
         bottoms = going_on
         if len(done) + len(bottoms) > most:
             return None
     return np.array(done, int).reshape(-1, 4)
+
+
+def _changed_rows(cells: np.ndarray) -> Iterator[tuple[int, list[int]]]:
+    """Each row that differs from the one before, and an empty one after the last: its number, and its runs' ends."""
+    before = b""
+    for start in range(0, len(cells), _ROWS_AT_ONCE):
+        block = np.ascontiguousarray(np.pad(cells[start : start + _ROWS_AT_ONCE], ((0, 0), (1, 1))))
+        for index, is_edge in enumerate(block[:, 1:] != block[:, :-1], start):
+            if is_edge.tobytes() != before:
+                yield index, np.flatnonzero(is_edge).tolist()
+                before = is_edge.tobytes()
+    yield len(cells), []

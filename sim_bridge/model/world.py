@@ -23,7 +23,7 @@ _GROUND = Path(__file__).with_name("ground.xml")
 _ARENA_BYTES = 512 * 2**20
 """Address space only: pages that no contact needs are never touched."""
 _ARENAS_UNDER_A_CAP = 64
-"""On address space. A simulation has up to three, and a spawn makes more for a moment."""
+"""On address space or on data. A simulation has up to three, and a spawn makes more for a moment."""
 _AUTHORED_TIMESTEP, _AUTHORED_IMPRATIO = 1, 2
 """Bits of `MjSpec.authored.option`, in the order of mjOption's fields."""
 _OWN_STATE = ("act", "history", "ctrl", "eq_active", "userdata", "plugin_state")
@@ -88,9 +88,9 @@ class World:
         # At MuJoCo's default tolerance, the contact normal of a rolling tyre jitters by enough to shake an IMU.
         option.ccd_tolerance = min(option.ccd_tolerance, 1e-10)
         option.ccd_iterations = max(option.ccd_iterations, 100)
-        cap = resource.getrlimit(resource.RLIMIT_AS)[0]
-        arena = _ARENA_BYTES if cap == resource.RLIM_INFINITY else min(_ARENA_BYTES, cap // _ARENAS_UNDER_A_CAP)
-        self.spec.memory = max(self.spec.memory, arena)
+        caps = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+        shares = (cap // _ARENAS_UNDER_A_CAP for cap in caps if cap != resource.RLIM_INFINITY)
+        self.spec.memory = max(self.spec.memory, min([_ARENA_BYTES, *shares]))
 
     def compile(self, *, is_fleeting: bool = False) -> mujoco.MjModel:
         """The world alone. Call it before reading `facts`.

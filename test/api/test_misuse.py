@@ -158,9 +158,10 @@ with replacing(pathlib.Path({str(folder / "old.npz")!r})) as file:
     assert sorted(each.name for each in folder.iterdir()) == ["new.npz", "other"]
 
 
-def test_six_simulations_fit_under_a_cap_on_address_space_and_too_many_are_refused(pendulum):
+@pytest.mark.parametrize("cap", ["RLIMIT_AS", "RLIMIT_DATA"])
+def test_six_simulations_fit_under_a_cap_on_address_space_and_too_many_are_refused(pendulum, cap):
     program = f"""import resource
-resource.setrlimit(resource.RLIMIT_AS, (5 * 10**9,) * 2)
+resource.setrlimit(resource.{cap}, (5 * 10**9,) * 2)
 from sim_bridge import SimBridgeError, Simulation
 kept = []
 try:

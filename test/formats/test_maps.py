@@ -163,7 +163,7 @@ def test_boxes_cover_exactly_the_occupied_cells_and_a_straight_wall_is_one():
         ("floor.pgm", "gone.pgm", r"map\.yaml:1: the image .*gone\.pgm cannot be read: No such file"),
         ("floor.pgm", "map.yaml", r"map\.yaml:1: the image .*map\.yaml is not a PGM, PNG"),
         ("floor.pgm", "cut.pgm", r"map\.yaml:1: the image .*cut\.pgm cannot be read: .*"),
-        ("floor.pgm", "vast.pgm", r"map\.yaml:1: the image .*vast\.pgm has more cells than the limit of 64,000,000"),
+        ("floor.pgm", "vast.pgm", r"map\.yaml:1: the image .*vast\.pgm has more cells than the limit of 150,000,000"),
         ("0.05", "0", r"map\.yaml:2: resolution is 0: it should be greater"),
         ("0.05", "0,05", r"map\.yaml:2: resolution is '0,05': write decimals with a point"),
         ("[0, 0, 0]", "[0, 0]", r"map\.yaml:3: origin is \[0, 0\]: it needs 3 numbers"),
@@ -176,7 +176,7 @@ def test_boxes_cover_exactly_the_occupied_cells_and_a_straight_wall_is_one():
 def test_a_mistake_names_its_file_line_and_cause(tmp_path, old, new, message):
     path = write_map(tmp_path, building())
     (tmp_path / "cut.pgm").write_bytes((tmp_path / "floor.pgm").read_bytes()[:900])
-    (tmp_path / "vast.pgm").write_bytes(b"P5 9000 9000 255 ")
+    (tmp_path / "vast.pgm").write_bytes(b"P5 12300 12300 255 ")
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(SimBridgeError, match=message):
         Simulation(path)
