@@ -18,6 +18,7 @@ from sim_bridge.physics.servo import NEVER
 from sim_bridge.ros.device_topics import StateTopic
 from sim_bridge.ros.endpoints import Endpoints, Periodic
 from sim_bridge.ros.markers import WorldMarkers
+from sim_bridge.ros.outbox import Outbox
 from sim_bridge.ros.robot_topics import RobotTopics
 from sim_bridge.ros.sensor_topics import SensorTopics
 
@@ -35,6 +36,7 @@ class Bridge:
         self.physics_s = 0.0
         """Wall time spent in physics and controllers."""
         self._workers = ThreadPoolExecutor(len(os.sched_getaffinity(0)), "sensors")
+        self.outbox = Outbox()
         self._endpoints = Endpoints(node)
         self._markers = WorldMarkers(engine, self._endpoints)
         self._originals = list(engine.instances.values())
@@ -129,7 +131,7 @@ class Bridge:
             self.robots.pop(gone).close()
         for instance in engine.instances.values():
             if instance not in self.robots:
-                self.robots[instance] = RobotTopics(self.node, engine, instance, self._workers)
+                self.robots[instance] = RobotTopics(self.node, engine, instance, self._workers, self.outbox)
             elif restart and (controllers := self.robots[instance].controllers):
                 controllers.restart()
             self.robots[instance].transforms.jumped(engine.time_ns)
@@ -140,10 +142,12 @@ class Bridge:
 
     def flush(self) -> None:
         """Waits until every sample so far is published."""
+        self.outbox.flush()
         for sensor in self.sensors:
             sensor.flush()
 
     def close(self) -> None:
+        self.outbox.close()
         while self.robots:
             self.robots.popitem()[1].close()
         self._workers.shutdown()

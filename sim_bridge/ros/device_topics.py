@@ -11,6 +11,7 @@ from sim_bridge.engine.containment import describe
 from sim_bridge.plugin import Device, Fields, Template
 from sim_bridge.ros.encoders import encoder, filled, topic_class
 from sim_bridge.ros.endpoints import Endpoints
+from sim_bridge.ros.outbox import Outbox
 from sim_bridge.ros.standalone import OPTIONAL_PACKAGES, ensure_optional
 
 
@@ -77,8 +78,9 @@ def subscribe(device: Device, endpoints: Endpoints, after_each: Callable[[], Non
 class StateTopic:
     """One that `Device.publish_state` declared."""
 
-    def __init__(self, device: Device, key: str, frame: str, endpoints: Endpoints) -> None:
+    def __init__(self, device: Device, key: str, frame: str, endpoints: Endpoints, outbox: Outbox) -> None:
         self._device = device
+        self._outbox = outbox
         self._outlet = outlet = device._state_outlets[role_of(key)]
         self._publisher = endpoints.publisher_for(device.topics[key], latched=outlet.is_latched)
         self._encode = encoder(device.topics[key], outlet.content, frame)
@@ -94,6 +96,6 @@ class StateTopic:
                     return
                 self._published = version
             if (content := self._content()) is not None:
-                self._publisher.publish(self._encode(self._device.scene.time_ns, content))
+                self._outbox.post(self._publisher, self._encode(self._device.scene.time_ns, content))
         except Exception as error:
             survive(self._device, error)

@@ -56,7 +56,7 @@ class Player:
         self._burst: Burst | None = None
         self._clock = Endpoints(bridge.node).publisher("/clock", Clock, depth=_CLOCK_DEPTH)
         self._clock_stencil = Stencil(0, lambda time_ns, _: Clock(clock=convert.stamp(time_ns)))
-        self._listen_at = self._tend_at = self._clock_at = 0.0
+        self._listen_at = self._tend_at = self._clock_at = self._send_at = 0.0
         self._clock_period_ns = round(run.clock_period * 1e9)
         self._clock_due_ns = 0
         self._stride = 1
@@ -144,9 +144,15 @@ class Player:
         steps = (time_ns - before_ns) // engine.step_ns
         self._steps_left -= steps
         self._stride = int(steps * _CLOCK_EVERY_S / (end - start)) + 1
+        outbox = self.bridge.outbox
+        outbox.is_gathering = not (is_singly or self.gate)
         if time_ns >= self._clock_due_ns and (pacer.factor or self.gate or end >= self._clock_at):
             self._publish_clock(is_new=True)
         self.bridge.publish(time_ns, was_woken=was_woken)
+        outbox.is_gathering = False
+        if end >= self._send_at:
+            outbox.send()
+            self._send_at = end + _CLOCK_EVERY_S
         if burst:
             burst.remaining -= steps
             if burst.after_each:
@@ -158,6 +164,7 @@ class Player:
         try:
             while time.perf_counter() < deadline:
                 task, _, _ = self._executor.wait_for_ready_callbacks(timeout_sec=wait_s)
+                self.bridge.outbox.flush()
                 task()
                 task.result()
                 wait_s, begun_s = 0.0, math.inf
@@ -173,6 +180,7 @@ class Player:
         return min(max(pause_s, _PAUSE_PER_COST * (time.thread_time() - begun_s)), _MOST_STRETCH * pause_s)
 
     def _tend(self, *, is_still: bool) -> None:
+        self.bridge.outbox.flush()
         gate, begun_s = self.gate, time.thread_time()
         is_busy = self.bridge.tend(is_paused=is_still or bool(gate and gate.is_unready))
         pause_s = _LISTEN_EVERY_S if is_busy else self._stretched(_TEND_EVERY_S, begun_s)
@@ -198,6 +206,6 @@ class Player:
     def _publish_clock(self, *, is_new: bool = False) -> None:
         """A client that answers each message of the clock gets each time once."""
         if is_new or not (self.gate and self.gate.asks_with_clock):
-            self._clock.publish(self._clock_stencil.fill(self._engine.time_ns))
+            self.bridge.outbox.post(self._clock, self._clock_stencil.fill(self._engine.time_ns))
         self._clock_at = time.perf_counter() + _CLOCK_EVERY_S
         self._clock_due_ns = self._engine.time_ns + self._clock_period_ns

@@ -21,6 +21,7 @@ from sim_bridge.ros.controllers import Controllers, are_optional, has_controller
 from sim_bridge.ros.device_topics import StateTopic, drop_unavailable, refusing, subscribe
 from sim_bridge.ros.encoders import encoder
 from sim_bridge.ros.endpoints import Endpoints
+from sim_bridge.ros.outbox import Outbox
 from sim_bridge.ros.sensor_topics import SensorTopics
 from sim_bridge.ros.state_publishers import StatePublisherWatch
 from sim_bridge.ros.transforms import Transforms
@@ -29,7 +30,7 @@ from sim_bridge.ros.transforms import Transforms
 class RobotTopics:
     """A constructor that raises leaves nothing behind on the node."""
 
-    def __init__(self, node: Node, engine: Engine, instance: Instance, workers: Executor) -> None:
+    def __init__(self, node: Node, engine: Engine, instance: Instance, workers: Executor, outbox: Outbox) -> None:
         self.instance, self._engine = instance, engine
         self.endpoints = Endpoints(node)
         self.sensors: list[SensorTopics] = []
@@ -42,6 +43,7 @@ class RobotTopics:
         gives_way = instance.description.has_gazebo_names and not is_object(instance.description)
         is_described = not instance.context.as_gazebo
         self._workers = workers
+        self._outbox = outbox
         self._device_stacks: dict[Device, ExitStack] = {}
         self._watch = (
             StatePublisherWatch(node, instance.namespace, instance.tf_namespace) if gives_way and is_described else None
@@ -51,7 +53,7 @@ class RobotTopics:
             for role, topic in instance.topics.items():
                 if role != "description":
                     self._connect(role.rstrip("0123456789"), topic)
-            self.transforms = Transforms(instance, self.endpoints)
+            self.transforms = Transforms(instance, self.endpoints, outbox)
             if is_described and self._watch is None:
                 self._describe(has_state_publisher=False)
             for device in instance.devices:
@@ -111,11 +113,13 @@ class RobotTopics:
         drop_unavailable(device)
         frame = self.instance.frame(device.frame_id)
         if isinstance(device, Sensor):
-            self.sensors.append(SensorTopics(device, frame, endpoints, self._workers))
+            self.sensors.append(SensorTopics(device, frame, endpoints, self._workers, self._outbox))
             stack.callback(self.sensors.remove, self.sensors[-1])
             stack.callback(self.sensors[-1].abandon)
         states = [
-            StateTopic(device, key, frame, endpoints) for key in device.topics if role_of(key) in device._state_outlets
+            StateTopic(device, key, frame, endpoints, self._outbox)
+            for key in device.topics
+            if role_of(key) in device._state_outlets
         ]
         for state in states:
             if state.is_versioned:
@@ -130,7 +134,9 @@ class RobotTopics:
             template = state_template(self.instance, role)
             publisher, encode = self.endpoints.publisher_for(topic), encoder(topic, template, "")
             self.endpoints.every(
-                publisher, topic.rate_hz, lambda time_ns: publisher.publish(encode(time_ns, template.numbers()))
+                publisher,
+                topic.rate_hz,
+                lambda time_ns: self._outbox.post(publisher, encode(time_ns, template.numbers())),
             )
 
     def _command(self, message: JointState) -> None:

@@ -9,10 +9,10 @@ from typing import Any
 from sim_bridge.common.topics import role_of
 from sim_bridge.messages.encoding import sample_encoder
 from sim_bridge.plugin import Measurement, Sensor
-from sim_bridge.ros import bulk
 from sim_bridge.ros.device_topics import survive
 from sim_bridge.ros.encoders import encoder
 from sim_bridge.ros.endpoints import Endpoints
+from sim_bridge.ros.outbox import Outbox, publish_now
 
 _MOST_IN_FLIGHT = 3
 """Samples of one sensor. At this many, simulated time waits."""
@@ -23,8 +23,13 @@ _Outlets = list[tuple[Any, Callable[[Measurement], Any]]]
 class SensorTopics:
     """`cost_s` and `wait_s` add up the processor time of its messages, and how long it held up simulated time."""
 
-    def __init__(self, sensor: Sensor, frame: str, endpoints: Endpoints, workers: Executor) -> None:
-        self.sensor, self._workers = sensor, workers
+    def __init__(self, sensor: Sensor, frame: str, endpoints: Endpoints, workers: Executor, outbox: Outbox) -> None:
+        self.sensor = sensor
+        self._workers = workers
+        self._outbox = outbox
+        is_planar = all(topic.own_type == "sensor_msgs/LaserScan" for topic in sensor.topics.values())
+        self._needs_worker = sensor.is_heavy and not is_planar
+        """A planar scan takes less time than handing it over would."""
         self._outlets = [
             (endpoints.publisher_for(topic), sample_encoder(sensor, key, encoder, frame))
             for key, topic in sensor.topics.items()
@@ -53,10 +58,10 @@ class SensorTopics:
         self._published = sample.number
         self.samples += 1
         measurement, start = Measurement(self.sensor, sample), time.perf_counter()
-        if self.is_awaited or not self.sensor.is_heavy:
+        if self.is_awaited or not self._needs_worker:
             try:
                 for publisher, encode in self._wanted:
-                    publisher.publish(encode(measurement))
+                    self._outbox.post(publisher, encode(measurement))
             except Exception as error:
                 survive(self.sensor, error)
             self.cost_s += time.perf_counter() - start
@@ -90,5 +95,5 @@ def _publish_in_turn(measurement: Measurement, outlets: _Outlets, before: Future
     if before:
         before.exception()
     for publisher, message in messages:
-        bulk.publish(publisher, message)
+        publish_now(publisher, message)
     return time.thread_time() - start

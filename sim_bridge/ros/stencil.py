@@ -20,8 +20,18 @@ class Stencil(CdrStencil):
         super().__init__(count, lambda time_ns, values: serialize_message(build(time_ns, values)))
 
 
-def with_data(message: Any, data: np.ndarray) -> bytes:
-    """An Image or a PointCloud2, serialized with that contiguous array as its `data`, which is copied only once."""
-    message.data = _TELLTALE_BYTES
-    before, _, after = serialize_message(message).rpartition(_TELLTALE_BYTES)
-    return b"".join([before[:-4], struct.pack("<I", data.nbytes), data.reshape(-1).view(np.uint8).data, after])
+class Wrapping:
+    """The bytes around the `data` of a message such as an Image or a PointCloud2."""
+
+    def __init__(self, message: Any) -> None:
+        message.data = _TELLTALE_BYTES
+        before, _, self._after = serialize_message(message).rpartition(_TELLTALE_BYTES)
+        self._before = before[:-4]
+
+    def around(self, data: np.ndarray, time_ns: int | None = None) -> bytes:
+        """The array is copied only once. A message that starts with its stamp may be given another."""
+        before = self._before
+        if time_ns is not None:
+            before = before[:4] + struct.pack("<iI", *divmod(time_ns, 10**9)) + before[12:]
+        flat = np.ascontiguousarray(data).reshape(-1).view(np.uint8)
+        return b"".join([before, struct.pack("<I", data.nbytes), flat.data, self._after])

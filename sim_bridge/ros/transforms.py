@@ -11,15 +11,17 @@ from sim_bridge.messages.frame_tree import FrameTree
 from sim_bridge.messages.transforms import RATE_HZ, RobotFrames
 from sim_bridge.ros.encoders import filled
 from sim_bridge.ros.endpoints import Endpoints
+from sim_bridge.ros.outbox import Outbox
 from sim_bridge.ros.stencil import Stencil
 
 
 class Transforms:
     """It has a publisher only where it has something to say."""
 
-    def __init__(self, instance: Instance, endpoints: Endpoints) -> None:
+    def __init__(self, instance: Instance, endpoints: Endpoints, outbox: Outbox) -> None:
         self._name = topics.join(instance.tf_namespace, "tf")
         self._endpoints = endpoints
+        self._outbox = outbox
         self._frames = RobotFrames(instance)
         if localiser := self._frames.localiser:
             endpoints.subscribe(self._name, TFMessage, lambda raw: localiser.hear(raw, _deserialize), raw=True)
@@ -51,7 +53,7 @@ class Transforms:
             self._static_publisher.publish(filled(TFMessage(), fields, time_ns, ""))
 
     def _publish(self, time_ns: int) -> None:
-        self._publisher.publish(self._stencil.fill(time_ns, self._read()))
+        self._outbox.post(self._publisher, self._stencil.fill(time_ns, self._read()))
 
 
 def _deserialize(serialized: bytes) -> TFMessage:
