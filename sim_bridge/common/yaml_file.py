@@ -20,13 +20,15 @@ from sim_bridge.common.validation import KeyPath, Raw
 
 
 @contextmanager
-def explained(path: Path | str) -> Iterator[None]:
+def explained(path: Path | str, content: bytes = b"") -> Iterator[None]:
     """Turns what the YAML parser raises into a message with the line."""
     try:
         yield
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise Place(str(path), line).error(f"not valid YAML: {error.problem}.") from None
+        before, is_pasted, _ = content.partition("\N{NO-BREAK SPACE}".encode())
+        hint = f" Line {len((before + b'.').splitlines())} has a no-break space: type a plain one." if is_pasted else ""
+        raise Place(str(path), line).error(f"not valid YAML: {error.problem}.{hint}") from None
     except ReaderError as error:
         cause = f"it is not UTF-8 text, from byte {error.position} on. Save it as UTF-8."
         raise Place(str(path)).error(f"not valid YAML: {cause}") from None
@@ -57,7 +59,7 @@ def parse_yaml(content: bytes, path: str) -> Raw:
 
     reader = YAML()
     reader.Composer, reader.max_depth = CountingComposer, MAX_NESTING
-    with explained(path):
+    with explained(path, content):
         document = reader.load(io.BytesIO(content))
 
     places: dict[KeyPath, Place] = {}

@@ -80,3 +80,43 @@ def test_a_decimal_comma_in_a_config_is_quoted_back(folder, text):
     (folder / "run.yaml").write_text(f"seed: 1\n{text}")
     with pytest.raises(SimBridgeError, match=r"run.yaml:2: .*(0,001|-9, ?81)"):
         Simulation.from_config(folder / "run.yaml")
+
+
+def outcome(config):
+    sim = Simulation.from_config(config)
+    sim.step(10)
+    topics = [
+        (each.name, each.qos, each.frame) for name in sim.robots for each in sim.robot(name)._instance.all_topics()
+    ]
+    return sim.data.qpos.tolist(), sim.model.geom_size.tolist(), sim.model.geom_rgba.tolist(), sim.model.ntex, topics
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_a_gazebo_project_and_a_map(project, saving):
+    configs = project / "run.yaml", project / "indoors.yaml"
+    clean = list(map(outcome, configs))
+    for path in project.rglob("*"):
+        if path.suffix in (".sdf", ".config", ".material", ".yaml"):
+            path.write_bytes(SAVINGS[saving](path.read_text()))
+    assert list(map(outcome, configs)) == clean
+
+
+def test_a_no_break_space_from_a_web_page_is_named(project):
+    path = project / "map.yaml"
+    path.write_text(path.read_text().replace("resolution: ", "resolution:\N{NO-BREAK SPACE}"), "utf-8")
+    with pytest.raises(SimBridgeError, match=r"map.yaml:\d: .*Line 2 has a no-break space"):
+        Simulation(path)
+
+
+def test_a_bridged_name_that_ros_forbids_is_not_changed_in_silence(project, caplog):
+    path = project / "bridge.yaml"
+    path.write_text(path.read_text().replace("name: rudder", "name: größe"), "utf-8")
+    assert "/gr__e" in [name for name, *_ in outcome(project / "run.yaml")[-1]]
+    assert "bridge.yaml:8: ROS allows no 'ö' in a name" in caplog.text
+
+
+def test_a_material_script_may_have_block_comments_and_exponents(project):
+    path = project / "boat/materials/scripts/boat.material"
+    clean = outcome(project / "run.yaml")
+    path.write_text(path.read_text().replace("diffuse 0.25 0.5 0.75", "/* was\ndiffuse 1 0 0 */ diffuse .25 0.5 75e-2"))
+    assert outcome(project / "run.yaml") == clean

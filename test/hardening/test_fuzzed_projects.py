@@ -2,34 +2,15 @@
 
 import json
 import random
-import shutil
-from pathlib import Path
 
-import numpy as np
 import pytest
 from lxml import etree
-from PIL import Image
 from ruamel.yaml import YAML
 from support.damage import SEEDS, damage_text, damage_xml, damaged_bytes, damaged_values, exercise
-from support.mesh_files import saved, wedge
 
 from sim_bridge import PhysicsError, SimBridgeError, Simulation
 
 SCRIPT = "boat/materials/scripts/boat.material"
-
-
-@pytest.fixture
-def project(tmp_path):
-    folder = Path(shutil.copytree(Path(__file__).with_name("harbour"), tmp_path / "harbour"))
-    saved(wedge(), folder / "boat/wedge.stl")
-    Image.new("RGB", (4, 4), (120, 80, 20)).save(folder / "boat/materials/scripts/planks.png")
-    Image.fromarray(np.pad(np.full((9, 12), 254, np.uint8), 1)).save(folder / "map.png")
-    for name, world in (("run", "harbour.sdf"), ("indoors", "map.yaml")):
-        robots = [{"description": "boat/boat.sdf", "xyz": [0, 0, 0.5]}] if name == "indoors" else []
-        (folder / f"{name}.yaml").write_text(
-            json.dumps({"world": world, "bridge_config": "bridge.yaml", "robots": robots})
-        )
-    return folder
 
 
 def refusal(config):
@@ -63,7 +44,7 @@ def test_the_project_to_be_damaged_is_whole(project, caplog):
     sim = Simulation.from_config(project / "run.yaml")
     exercise(sim)
     assert ["in tesla" in record.message for record in caplog.records if record.levelname == "WARNING"] == [True]
-    assert len(sim.robot("ferry").sensors) == 9
+    assert len(sim.robot("ferry")._instance.sensors) == 9
     assert refusal(project / "indoors.yaml") is None
 
 

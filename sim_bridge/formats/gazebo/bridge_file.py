@@ -1,5 +1,6 @@
 """A ros_gz_bridge YAML file: the ROS name, type, frame and QoS of each Gazebo topic."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -107,6 +108,9 @@ def _read_entry(file: Raw, index: int, notes: Notes, services: list[BridgeServic
     depths = {"publish": entry.publisher_queue, "subscribe": entry.subscriber_queue}
     depths.pop({"GZ_TO_ROS": "subscribe", "ROS_TO_GZ": "publish"}.get(entry.direction, ""), None)
     name = entry.topic_name or entry.gz_topic_name or entry.ros_topic_name or ""
+    if entry.ros_topic_name and (forbidden := re.search(r"[^\w/~]", entry.ros_topic_name, re.ASCII)):
+        text = f"ROS allows no '{forbidden[0]}' in a name, so in '{entry.ros_topic_name}' it becomes _."
+        notes.add("warning", file.locate((index, "ros_topic_name")), text)
     return BridgeEntry(
         place=place,
         gazebo_name=name,

@@ -1,5 +1,6 @@
 """Gazebo Classic's material scripts: the stock `Gazebo/...` names, and the colour and texture of a model's own."""
 
+import io
 import os
 import re
 from dataclasses import dataclass
@@ -44,7 +45,8 @@ _STOCK = {
     "grass": (0.27, 0.42, 0.16),
     "cloudysky": (0.62, 0.72, 0.86),
 }
-_NUMBERS = r"((?:[ \t]+(?:\d+\.?\d*|\.\d+)){3,4})"
+_NUMBERS = r"((?:[ \t]+(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?){3,4})"
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def read_scripts(path: Path) -> dict[str, Script]:
     """The materials of a `.material` file, or of all those in a folder."""
     found: dict[str, Script] = {}
     for file in filter(os.path.isfile, sorted(path.glob("*.material")) if path.is_dir() else [path]):
-        text = re.sub(r"//.*", "", read_bytes(file).decode("utf-8-sig", errors="replace"))
+        text = _COMMENT.sub("", io.TextIOWrapper(io.BytesIO(read_bytes(file)), "utf-8-sig", "replace").read())
         for block in re.split(r"(?m)^[ \t]*material[ \t]+", text)[1:]:
             name, _, base = (each.strip().strip('"') for each in re.split(r"[{\n]", block)[0].partition(":"))
             inherited = found.get(base) or Script(stock_colour(base))
