@@ -15,7 +15,7 @@ import mujoco
 import numpy as np
 import typer
 
-from benchmarks import node, races, raycast, real_worlds, scenes, stepping, table
+from benchmarks import node, races, raycast, real_worlds, scale, scenes, stepping, table
 from benchmarks.processes import ROOT, started
 from benchmarks.sites import SITES
 from benchmarks.table import Row
@@ -139,7 +139,7 @@ def main(
     ] = None,
     only: Annotated[
         str | None,
-        typer.Option(help="races, yard, scans, images, steps, scaling, batches, house or demos. Writes no file."),
+        typer.Option(help="races, yard, scans, images, steps, scaling, scale, batches, house or demos. Only prints."),
     ] = None,
     race: Annotated[list[str] | None, typer.Option(help="With --only races: aws_house, nav2, hall and so on.")] = None,
     turns: Annotated[int, typer.Option(min=1, help="Of each simulator in each race.")] = 3,
@@ -157,6 +157,7 @@ def main(
             "yard": in_third_scene(third, worlds[third]),
             "steps": steps(ros_setup),
             "scaling": scaling(),
+            "scale": scale.rows(Path(scratch)),
             "batches": batches(),
             "house": real_worlds.costs(projects),
             "demos": demos(Path(scratch)),
