@@ -44,7 +44,7 @@ def test_the_project_to_be_damaged_is_whole(project, caplog):
     sim = Simulation.from_config(project / "run.yaml")
     exercise(sim)
     assert ["in tesla" in record.message for record in caplog.records if record.levelname == "WARNING"] == [True]
-    assert len(sim.robot("ferry")._instance.sensors) == 9
+    assert len(sim.robot("ferry")._instance.sensors) == 10  # the lidar gives a scan and a cloud
     assert refusal(project / "indoors.yaml") is None
 
 
