@@ -8,33 +8,14 @@ import os
 import random
 from operator import methodcaller
 
-import numpy as np
 import pytest
+from support.damage import JUNK
 from support.rover import CONFIG, noisy_rover
 
 from sim_bridge import PhysicsError, SimBridgeError, Simulation
 
 NAMES = ("a", "b", "c")
 JOINTS = ("left_wheel_joint", "right_wheel_joint", "lift_joint")
-JUNK = (
-    None,
-    "",
-    "nothing",
-    -1,
-    0,
-    1e300,
-    float("nan"),
-    float("inf"),
-    True,
-    [],
-    [1, [2]],
-    ["a"],
-    {},
-    {"a": 1},
-    b"x",
-    1j,
-)
-JUNK += (np.zeros((2, 2)), (0, 0), ("1", "x", "3"), object())
 
 
 class Caller:

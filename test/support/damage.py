@@ -48,6 +48,9 @@ WORDS = [
 ]
 WORDS += ["fixed", "floating", "planar", "prismatic", "imu", "camera", "contact", "package://", "file:///", "x" * 5000]
 VALUES = [*WORDS, None, True, 0, -1, 1.5, 1e-30, 1e14, 1e300, 10**30, [], {}, [[]], [0, 0], [1e9] * 3, {"a": {}}, "\0"]
+JUNK = (None, "", "nothing", -1, 0, 1e300, float("nan"), float("inf"), True, [], [1, [2]], ["a"], {}, {"a": 1})
+JUNK += (b"x", 1j, np.zeros((2, 2)), (0, 0), ("1", "x", "3"), object())
+"""For arguments."""
 
 
 def exercise(sim):

@@ -11,6 +11,7 @@ from sim_bridge.api.batch.selection import one_each, select
 from sim_bridge.api.batch.sensors import BatchImu, BatchSensor
 from sim_bridge.api.handles import Robot, find_device, find_plugin, require
 from sim_bridge.api.motion import Odometry, find_bases, odometry_from
+from sim_bridge.common.errors import ArgumentError, is_among
 from sim_bridge.common.files import Place
 from sim_bridge.common.frames import Pose
 from sim_bridge.common.settings import JointSettings, Placement, Twist
@@ -82,7 +83,7 @@ class BatchRobot:
 
     def sensor(self, link: str, topic: str | None = None) -> BatchSensor[Any]:
         """An IMU gives an `ImuReading`, and any other `BatchReadings`. Of several on a link, the IMU needs no topic."""
-        imus = [each for each in self._instance.devices if isinstance(each, Imu) and each.tag.link == link]
+        imus = [each for each in self._instance.devices if isinstance(each, Imu) and is_among(link, {each.tag.link})]
         is_plain = topic is None and len(imus) == 1
         sensor = imus[0] if is_plain else find_device(self._instance, Sensor, "sensor", link, topic)
         return BatchImu(self._copies, sensor) if isinstance(sensor, Imu) else BatchSensor(self._copies, sensor)
@@ -116,6 +117,8 @@ class BatchRobot:
 
         `joints` has positions by name. What is None stays.
         """
+        if not isinstance(joints, Mapping | None):
+            raise ArgumentError(f"set_start: joints is {joints!r}: it should map names to positions.")
         chosen, instance = select(self._copies, envs_idx), self._instance
         given = {"xyz": _ZERO if xyz is None else xyz, "rpy": _ZERO if rpy is None else rpy}
         placements = _rows_of(Placement, "set_start", len(chosen), given)
