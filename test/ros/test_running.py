@@ -233,11 +233,12 @@ def test_stalled_or_killed_subscriber_holds_nobody_up(graph):
     assert graph.simulator.poll() is None
 
 
-def test_error_in_a_worker_ends_the_node(graph):
+@pytest.mark.parametrize(("topic", "kind"), [("laser_link/scan", "LaserScan"), ("lidar_link/points", "PointCloud2")])
+def test_error_in_a_sensor_ends_the_node_from_either_thread(graph, topic, kind):
     imports = "import sim_bridge.devices.lidar as s, sim_bridge.app.cli as c"
     sabotage = imports + "; s.Lidar.measure = lambda *_, **__: 1 / 0; c.main()"
     simulator = graph.start(sys.executable, "-c", sabotage, "run")
-    graph.listen("/rover/Geometry/base_link/laser_link/scan", "sensor_msgs/LaserScan")
+    graph.listen(f"/rover/Geometry/base_link/{topic}", f"sensor_msgs/{kind}")
     assert simulator.wait(120) == 1
     assert "ZeroDivisionError" in simulator.output
 

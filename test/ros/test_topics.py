@@ -190,6 +190,21 @@ def test_messages_are_bit_for_bit_the_python_readings_and_none_is_missing(graph,
     np.testing.assert_array_equal(xyz(last["imu_link/imu/ground_truth"].linear_acceleration), truth)
 
 
+def test_flat_out_bursts_hold_every_message_in_order(graph):
+    """No topic outruns its publisher's queue, so a slow listener loses nothing either."""
+    graph.run("--paused", "--real-time-factor", 0, "--duration", 0.6)
+    imu = graph.listen(f"{ROVER}/imu_link/imu", "sensor_msgs/Imu")
+    scans = graph.listen(f"{ROVER}/laser_link/scan", "sensor_msgs/LaserScan")
+    tf = graph.listen("/tf", "tf2_msgs/TFMessage")
+    graph.pause(False)
+    graph.simulator = None
+    graph.wait(lambda: len(imu) >= 150 and len(scans) >= 9 and len(tf) >= 30, patience_s=30)
+    assert stamps(imu) == [4_000_000 * number for number in range(1, 151)]
+    assert stamps([each.transforms[0] for each in tf]) == [20_000_000 * number for number in range(1, 31)]
+    assert stamps(scans) == pytest.approx([1e9 * number / 15 for number in range(9)], abs=1)
+    assert imu[-1].linear_acceleration.z == pytest.approx(9.81, abs=0.5)
+
+
 def test_marker_projects_back_through_camera_info_and_tf(graph, tmp_path):
     marker = '<geom type="box" size="0.001 0.02 0.02" pos="2.5 0.8 1.4"/>'
     camera = sensor("depth_camera", "eye", points_topic="points", update_rate=5)
