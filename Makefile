@@ -26,6 +26,9 @@ bench: env .venv/has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
 docs: .venv/has-docs
+	rm -rf build/manual
+	mkdir -p build/manual
+	cp -R README.md CONTRIBUTING.md LICENSE docs examples build/manual
 	PATH="$(CURDIR)/$(BIN):$$PATH" zensical build --strict --clean
 
 no-ros-sourced:

@@ -2,16 +2,10 @@
 site_name: sim_bridge
 use_directory_urls: false
 
-# From the root, so that one link works both on the site and in the repository.
-docs_dir: .
-exclude_docs: |
-  /*
-  !/README.md
-  !/CONTRIBUTING.md
-  !/LICENSE
-  !/docs/
-  !/examples/
-  __pycache__/
+# A copy of the pages in the repository's layout, so that one link works in both. With the root itself as docs_dir, the
+# build hangs once .venv is there.
+docs_dir: build/manual
+exclude_docs: __pycache__/
 
 nav: |
   examples/

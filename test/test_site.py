@@ -1,10 +1,11 @@
 """The manual as `make docs` builds it."""
 
 import functools
+import os
 import re
 import shutil
 import subprocess
-import sys
+import sysconfig
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -18,36 +19,38 @@ from sim_bridge import plugin
 
 griffe = pytest.importorskip("griffe", reason="needs the extra 'docs'")
 ROOT = Path(__file__).parents[1]
+ROOT_FILES = ("README.md", "CONTRIBUTING.md", "LICENSE")
 
 
-def copy_sources(folder):
-    for name in ("docs", "examples", "sim_bridge"):
-        shutil.copytree(ROOT / name, folder / name, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("mkdocs.yml", "LICENSE", "README.md", "CONTRIBUTING.md"):
-        shutil.copy(ROOT / name, folder)
-
-
-def build(folder):
-    (options,) = re.findall(r"zensical (build .*)", (ROOT / "Makefile").read_text())
-    command = [sys.executable, "-m", "zensical", *options.split()]
+def make_docs(folder):
+    """With this environment's tools, and nothing installed."""
+    (folder / "sim_bridge").symlink_to(ROOT / "sim_bridge")
+    tools = f"BIN={os.path.relpath(sysconfig.get_path('scripts'), folder)}"
+    command = ["make", "--file", ROOT / "Makefile", "--assume-old", ".venv/has-docs", "docs", tools]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600, check=False)
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("manual")
-    copy_sources(folder)
-    result = build(folder)
+    for name in ("docs", "examples"):
+        shutil.copytree(ROOT / name, folder / name)
+    for name in ("mkdocs.yml", *ROOT_FILES):
+        shutil.copy(ROOT / name, folder)
+    result = make_docs(folder)
     assert result.returncode == 0, result.stdout + result.stderr
     return folder / "site"
 
 
 @pytest.mark.parametrize("link", ["absent.md", "sdf.md#no-heading"])
 def test_broken_link_fails_the_build(tmp_path, link):
-    (tmp_path / "docs").mkdir()
+    for name in ("docs", "examples"):
+        (tmp_path / name).mkdir()
+    for name in ROOT_FILES:
+        (tmp_path / name).touch()
     (tmp_path / "mkdocs.yml").write_text((ROOT / "mkdocs.yml").read_text().partition("nav:")[0])
     (tmp_path / "docs/sdf.md").write_text(f"# SDF\n\n[There]({link})")
-    result = build(tmp_path)
+    result = make_docs(tmp_path)
     assert result.returncode != 0
     assert link in re.sub(r"\x1b\[[\d;]*m", "", result.stdout + result.stderr)
 
