@@ -260,7 +260,11 @@ class Simulation:
 
         Time goes back to 0, unless `keep_time` is true.
         """
-        self._engine.reset(keep_time=keep_time)
+        try:
+            keeps_time = bool(keep_time)
+        except ValueError:
+            raise ArgumentError(f"reset: keep_time is {keep_time!r}: it should be True or False.") from None
+        self._engine.reset(keep_time=keeps_time)
 
     def save(self, path: FilePath) -> None:
         """Writes a snapshot of the whole state, as an `.npz` archive. A file that is there is replaced."""

@@ -26,7 +26,7 @@ def calls_of(handle):
             named = {key: each for key, each in inspect.signature(method).parameters.items() if "*" not in str(each)}
             good = {key: GOOD.get(key, 1) for key, each in named.items() if each.default is each.empty}
             good |= {key: GOOD[key] for key in ("width", "height") if key in named}
-            for key in (key for key, each in named.items() if not isinstance(each.default, bool)):
+            for key in named:
                 yield from (partial(method, **good | {key: junk}) for junk in JUNK)
 
 
