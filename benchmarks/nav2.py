@@ -94,4 +94,5 @@ def main(
     print("|---" * 8 + "|", *rows, sep="\n")
 
 
-typer.run(main)
+if __name__ == "__main__":
+    typer.run(main)

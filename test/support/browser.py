@@ -22,6 +22,10 @@ NO_DRAWING = """
 for (const name of ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced", "clear"])
     WebGL2RenderingContext.prototype[name] = () => {};
 """
+FEW_FRAMES = """
+window.requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 1000);
+window.cancelAnimationFrame = clearTimeout.bind(window);
+"""
 
 
 @contextmanager
@@ -32,10 +36,14 @@ def chromium():
 
 
 class Viewer:
-    """Without `draws` the scene stays blank, which saves a machine with no GPU most of its work."""
+    """Without `draws` the scene stays blank, which saves a machine with no GPU most of its work.
 
-    def __init__(self, browser, url, *, draws=False):
-        self.page = page = browser.new_page(viewport={"width": 900, "height": 560 if draws else 1100})
+    One that `is_frugal` draws it once a second, in a small window.
+    """
+
+    def __init__(self, browser, url, *, draws=False, is_frugal=False):
+        width, height = (600, 240) if is_frugal else (900, 560 if draws else 1100)
+        self.page = page = browser.new_page(viewport={"width": width, "height": height})
         page.set_default_timeout(1000 * PATIENCE_S)
         self.requests, self.errors = [], []
         page.on("request", lambda request: self.requests.append(request.url))
@@ -43,6 +51,8 @@ class Viewer:
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         if not draws:
             page.add_init_script(NO_DRAWING)
+        if is_frugal:
+            page.add_init_script(FEW_FRAMES)
         page.goto(url)
         self.status = page.get_by_role("status").filter(has_text="Time")
         self.sees("Time")

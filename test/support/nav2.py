@@ -53,7 +53,7 @@ def ground_truth(graph, robot):
     topic = f"/{robot}/ground_truth"
     graph.wait(lambda: graph.node.count_publishers(topic), START_PATIENCE_S)
     truth = graph.listen(topic, "nav_msgs/Odometry")
-    graph.wait(lambda: truth)
+    graph.wait(lambda: truth, START_PATIENCE_S)
     return truth
 
 
@@ -81,6 +81,7 @@ class Navigator:
         self._goals = graph.node.create_publisher(PoseStamped, f"{namespace}/goal_pose", 1)
         self._sent = 0
         self._statuses = []
+        self._ended = {}
 
     @property
     def path(self):
@@ -119,10 +120,14 @@ class Navigator:
         self._sent += 1
         self._goals.publish(PoseStamped(header=Header(frame_id="map"), pose=_pose(*goal)))
 
+    def succeeds(self):
+        """Waits for the end of the goal that was sent last, and says whether Nav2 reported success."""
+        self._graph.wait(lambda: len(self._outcomes()) == self._sent, START_PATIENCE_S)
+        return self._outcomes()[-1] == GoalStatus.STATUS_SUCCEEDED
+
     def arrive(self):
         """Waits for Nav2 to report success and for the robot to stand, and returns where it truly is."""
-        self._graph.wait(lambda: len(self._outcomes()) == self._sent, START_PATIENCE_S)
-        assert set(self._outcomes().values()) == {GoalStatus.STATUS_SUCCEEDED}
+        assert self.succeeds()
         self._graph.wait(lambda: abs(self.truth[-1].twist.twist.linear.x) < 0.005)
         return planar(self.truth[-1].pose.pose)
 
@@ -133,4 +138,6 @@ class Navigator:
 
     def _outcomes(self):
         entries = (entry for message in self._statuses for entry in message.status_list)
-        return {bytes(entry.goal_info.goal_id.uuid): entry.status for entry in entries if entry.status in ENDED}
+        self._ended |= {bytes(entry.goal_info.goal_id.uuid): entry.status for entry in entries if entry.status in ENDED}
+        self._statuses.clear()
+        return list(self._ended.values())
