@@ -19,6 +19,7 @@ from typing import Annotated
 
 import numpy as np
 import typer
+import yaml
 from rosbags.highlevel import AnyReader
 from support import browser, nav2
 from support.graph import Graph, nanoseconds
@@ -26,8 +27,10 @@ from support.graph import Graph, nanoseconds
 from benchmarks.nav2 import write_parameters
 from benchmarks.processes import LOCAL, memory_mb
 
-FACTOR = 6
+FACTOR = 4
 CLOCK_PERIOD_S = 0.06
+LIGHT_MPPI = {"batch_size": 400, "regenerate_noises": False, "visualize": False}
+"""With its stock parameters, the controller fills a core."""
 RATES_HZ = {
     "/clock": 1 / CLOCK_PERIOD_S,
     "/imu": 200,
@@ -94,6 +97,13 @@ def watched(url: str, picture: Path) -> Iterator[tuple[list[float], list[str]]]:
         process.join()
 
 
+def write_fast_parameters(path: Path) -> None:
+    write_parameters(path, FACTOR, ["local_costmap", "global_costmap"], server_timeout=1000)
+    tree = yaml.safe_load(path.read_text())
+    tree["controller_server"]["ros__parameters"]["FollowPath"] |= LIGHT_MPPI
+    path.write_text(yaml.safe_dump(tree))
+
+
 def go_round(robot: nav2.Navigator, pid: int, seconds: float) -> Patrol:
     """The ten goals, again and again. After one that Nav2 gives up comes the next."""
     patrol, began = Patrol(nanoseconds(robot.truth[-1].header.stamp) / 1e9), time.monotonic()
@@ -155,7 +165,7 @@ def judge_bag(bag: Path, start_s: float, least_end_s: float) -> bool:
 def run(seconds: float, folder: Path) -> dict[str, bool]:
     """Prints the figures, and returns whether each condition holds."""
     bag, parameters = folder / "patrol.mcap", folder / "nav2.yaml"
-    write_parameters(parameters, FACTOR, ["local_costmap", "global_costmap"], server_timeout=1000)
+    write_fast_parameters(parameters)
     with closing(Graph(dict(os.environ), folder)) as graph:
         options = ("--real-time-factor", FACTOR, "--clock-period", CLOCK_PERIOD_S, "--record", bag, "--web", 0)
         nav2.launch(graph, "tb3_simulation_launch.py", f"params_file:={parameters}", options=options)
