@@ -138,16 +138,16 @@ def _in_sandbox(count: int, seconds: float, projects: Path, folder: Path) -> Rac
 
 def _races(projects: Path | None, scratch: Path, chosen: Sequence[str]) -> Iterator[Race | Row]:
     real = {
-        "aws_house": lambda at: _in_site("aws_house", 10, projects, at),
-        "aws_warehouse": lambda at: _in_site("aws_warehouse", 8, projects, at),
-        "turtlebot3_house": lambda at: _in_site("turtlebot3_house", 16, projects, at),
-        "nav2": lambda at: _in_sandbox(1, 60, projects, at),
-        "nav2_ten": lambda at: _in_sandbox(10, 9, projects, at),
+        "aws_house": lambda at: _in_site("aws_house", 16, projects, at),
+        "aws_warehouse": lambda at: _in_site("aws_warehouse", 16, projects, at),
+        "turtlebot3_house": lambda at: _in_site("turtlebot3_house", 30, projects, at),
+        "nav2": lambda at: _in_sandbox(1, 300, projects, at),
+        "nav2_ten": lambda at: _in_sandbox(10, 40, projects, at),
     }
     own = {
-        "hall": lambda at: _in_scene("hall", 16, 22, at),
+        "hall": lambda at: _in_scene("hall", 16, 30, at),
         "statues": lambda at: _in_scene("statues", 25, 15, at),
-        "imu": lambda at: _in_scene("hall", 10, 120, at, is_whole=False),
+        "imu": lambda at: _in_scene("hall", 10, 300, at, is_whole=False),
     }
     for name in chosen or real | own:
         if name in real and projects is None:
