@@ -141,5 +141,6 @@ def test_gazebos_sensors_example(graph, shared):
     imu = graph.listen("/imu", "sensor_msgs/Imu")
     assert rate_hz(graph, imu) == pytest.approx(100, rel=0.02)
     assert imu[-1].linear_acceleration.z == pytest.approx(9.8, abs=0.1)
-    for kind in ("altimeter", "air_pressure", "magnetometer"):
-        assert f"of type '{kind}'" in graph.simulator.output
+    assert first(graph, "/air_pressure", "sensor_msgs/FluidPressure").fluid_pressure == pytest.approx(99_850, abs=150)
+    assert first(graph, "/altimeter", "ros_gz_interfaces/Altimeter").vertical_velocity == pytest.approx(0, abs=1)
+    assert first(graph, "/magnetometer", "sensor_msgs/MagneticField").magnetic_field.z != 0

@@ -1,6 +1,6 @@
 """Gazebo's topics of small models, over DDS."""
 
-import importlib.util
+import sys
 
 import numpy as np
 import pytest
@@ -93,10 +93,9 @@ def test_tf_hangs_from_the_odometrys_child_and_gives_way_to_a_state_publisher(gr
 
 
 def test_a_topic_whose_type_is_not_installed_is_left_out(graph, tmp_path):
-    if importlib.util.find_spec("actuator_msgs"):
-        pytest.skip("actuator_msgs is installed")
+    """As beside a real ROS that lacks the package, where nothing is built."""
     motor = plugin("gz-sim-joint-controller-system", joint_name="left", use_actuator_msg="true", actuator_number=0)
-    assert (
-        "actuator_msgs/Actuators, which is not installed. So there is no"
-        in graph.run(two_wheeler(tmp_path, motor)).output
-    )
+    imports = "import sys, sim_bridge.ros.standalone as s, sim_bridge.app.cli as c"
+    program = f"{imports}; s._is_from_wheel = lambda _: False; sys.modules['actuator_msgs'] = None; c.main()"
+    simulator = graph._await_ready(graph.start(sys.executable, "-c", program, "run", two_wheeler(tmp_path, motor)))
+    assert "actuator_msgs/Actuators, which is not installed. So there is no" in simulator.output
