@@ -44,6 +44,6 @@ def write(rows: list[Row], machine: str, page: Path, picture: Path) -> None:
     colours = ["tab:blue" if margin >= 1 else "tab:red" for margin in margins]
     axes.barh([row.work.replace("`", "") for row in judged], margins, color=colours)
     axes.axvline(1, color="black", linewidth=1)
-    axes.set_xlabel("Margin over the target, which is the line")
+    axes.set(xlabel="Margin over the target, which is the line", xlim=(0, 5), ymargin=0.01)
     axes.tick_params(axis="y", labelsize=8)
     figure.savefig(picture, dpi=90)
