@@ -99,7 +99,7 @@ KNOWN = {
         _always("gripper"),
         "name canonical_link placement_frame",
     ),
-    "actor": Contents("pose skin script link joint plugin", "static frame", _always("animation"), "name"),
+    "actor": Contents("pose skin script link joint plugin", "static frame", _always("animation"), "name static"),
     "skin": Contents("filename scale"),
     "actor/script": Contents("loop delay_start auto_start trajectory"),
     "trajectory": Contents("waypoint", attributes="id type tension"),
