@@ -58,3 +58,12 @@ def test_a_damaged_file(project, name, seed):
         (project / name).write_bytes(damaged(name, clean, rng))
         message = refusal(project / ("indoors.yaml" if name.startswith("map") else "run.yaml"))
         assert message is None or str(project) in message, message
+
+
+def test_air_speed_is_zero_where_there_is_no_air(project):
+    world = project / "harbour.sdf"
+    world.write_text(world.read_text().replace("<elevation>2<", "<elevation>1e9<"))
+    sim = Simulation(world)
+    sim.step(12)
+    (pitot,) = (each for each in sim.robot("ferry")._instance.sensors if each.kind == "air_speed")
+    assert pitot.read(ideal=False).speed == 0

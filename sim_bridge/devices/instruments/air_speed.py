@@ -54,7 +54,7 @@ class AirSpeed(Probe):
         air = air_at(self.robot.surroundings.elevation_m + motion.position[2])
         ahead = motion.R_WS[:, 0] @ (motion.velocity - motion.wind)
         pascals = self._errors.added_to(air.density / 2 * ahead * abs(ahead), sample.number, ideal=ideal).item()
-        speed = math.copysign(math.sqrt(2 * abs(pascals) / air.density), pascals)
+        speed = math.copysign(math.sqrt(2 * abs(pascals) / air.density), pascals) if air.density else 0.0
         return AirSpeedReading(sample.time_ns / 1e9, pascals, speed, air.kelvins)
 
     def _fields(self, reading: AirSpeedReading) -> Fields:
