@@ -20,7 +20,7 @@ from sim_bridge.common.validation import KeyPath, Raw
 
 
 @contextmanager
-def explained(path: Path | str, content: bytes = b"") -> Iterator[None]:
+def explained(path: Path | str, content: bytes) -> Iterator[None]:
     """Turns what the YAML parser raises into a message with the line."""
     try:
         yield

@@ -19,8 +19,9 @@ _DEEPEST_NAME = 4
 
 def write_users(source: Path, namespace: str, target: Path) -> list[str]:
     """Returns its keys at every level, in order. Only nodes' names change: ROS's parser merges repeated keys."""
-    with explained(source):
-        document = YAML().compose(io.BytesIO(read_bytes(source)))
+    content = read_bytes(source)
+    with explained(source, content):
+        document = YAML().compose(io.BytesIO(content))
     if not isinstance(document, MappingNode):
         raise Place(str(source)).error("this is not a ROS parameter file: it should start with 'controller_manager:'.")
     for key, _ in document.value:

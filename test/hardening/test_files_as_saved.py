@@ -7,6 +7,7 @@ from support.mesh_files import saved, wedge
 from support.urdf import FLOOR, box, link, sensor, write_robot
 
 from sim_bridge import SimBridgeError, Simulation
+from sim_bridge.control.parameter_files import write_users
 
 SAVINGS = {
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
@@ -106,6 +107,13 @@ def test_a_no_break_space_from_a_web_page_is_named(project):
     path.write_text(path.read_text().replace("resolution: ", "resolution:\N{NO-BREAK SPACE}"), "utf-8")
     with pytest.raises(SimBridgeError, match=r"map.yaml:\d: .*Line 2 has a no-break space"):
         Simulation(path)
+
+
+def test_a_no_break_space_in_a_controllers_file_is_named(tmp_path):
+    path = tmp_path / "controllers.yaml"
+    path.write_text("controller_manager:\n  ros__parameters:\N{NO-BREAK SPACE}\n    update_rate: 100\n", "utf-8")
+    with pytest.raises(SimBridgeError, match="Line 2 has a no-break space"):
+        write_users(path, "", tmp_path / "written.yaml")
 
 
 def test_a_bridged_name_that_ros_forbids_is_not_changed_in_silence(project, caplog):
